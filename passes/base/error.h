@@ -1,0 +1,15 @@
+/* Filling in a reach_error. */
+#ifndef PASSES_BASE_ERROR_H
+#define PASSES_BASE_ERROR_H
+
+#include <clreach/status.h>
+
+/* "err" may be NULL. */
+__attribute__((format(printf, 3, 4))) void error_set(reach_error *err, reach_status status,
+						     const char *format, ...);
+
+/* Evaluates to "status", so that `return fail(...)` ends a function. */
+#define fail(err, status, ...) (error_set(err, status, __VA_ARGS__), status)
+#define fail_memory(err) fail(err, REACH_ERROR_MEMORY, "out of memory")
+
+#endif

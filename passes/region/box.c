@@ -1,0 +1,196 @@
+#include "passes/region/box.h"
+
+#include "passes/base/arena.h"
+#include "passes/base/wide.h"
+#include "passes/region/writer.h"
+
+/* Sorts the repeats by stride, and folds each one that only lengthens an inner one. */
+static void normalise(struct box *box)
+{
+	struct repeat *repeat = box->repeat;
+	int kept = 0;
+
+	for (int i = 1; i < box->repeats; i++) {
+		struct repeat moved = repeat[i];
+		int at = i;
+
+		for (; at && repeat[at - 1].stride > moved.stride; at--)
+			repeat[at] = repeat[at - 1];
+		repeat[at] = moved;
+	}
+	for (int i = 0; i < box->repeats; i++) {
+		struct repeat next = repeat[i];
+		int into = 0;
+
+		if (next.count == 1 || next.stride <= box->size) {
+			box->size += (next.count - 1) * next.stride;
+			continue;
+		}
+		while (into < kept && (next.stride > repeat[into].count * repeat[into].stride ||
+				       next.stride % repeat[into].stride))
+			into++;
+		if (into < kept)
+			repeat[into].count +=
+				(next.count - 1) * (next.stride / repeat[into].stride);
+		else
+			repeat[kept++] = next;
+	}
+	box->repeats = kept;
+}
+
+static void write_moved(struct writer *w, const region *r, int64_t shift)
+{
+	w->out->failed |= r->failed;
+	for (size_t i = 0; i < r->count; i += 1 + r->spans[i].nested)
+		writer_span(w, &r->spans[i], shift);
+}
+
+/* Repeats "r" by doubling while its copies interleave, and as one span once they do not. */
+static void repeat_region(region *r, struct repeat repeat, long *work)
+{
+	region moved = {0}, scratch = {0};
+	struct writer w;
+
+	if (region_end(r) - region_start(r) <= repeat.stride) {
+		struct writer cell;
+
+		w = writer_open(&moved);
+		cell = writer_cell(&w);
+		write_moved(&cell, r, 0);
+		writer_repeat(&w, &cell, repeat.count, repeat.stride);
+		writer_close(&w);
+		region_swap(r, &moved);
+		repeat.count = 1;
+	}
+	for (int64_t done = 1; done < repeat.count && !r->failed; done *= 2) {
+		w = writer_open(&moved);
+		write_moved(&w, r, MIN(done, repeat.count - done) * repeat.stride);
+		writer_close(&w);
+		region_combine(&scratch, r, REGION_UNION, &moved, work);
+		region_swap(r, &scratch);
+	}
+	region_free(&moved);
+	region_free(&scratch);
+}
+
+void region_set_box(region *out, struct box *box, long *work)
+{
+	int64_t sizes[BOX_MAX_REPEATS + 1];
+	int nested = 0;
+
+	normalise(box);
+	sizes[0] = box->size;
+	for (; nested < box->repeats && sizes[nested] <= box->repeat[nested].stride; nested++)
+		sizes[nested + 1] = sizes[nested] +
+				    (box->repeat[nested].count - 1) * box->repeat[nested].stride;
+	region_set_range(out, box->offset, box->offset + box->size);
+	if (nested && box->size && region_reserve(out, nested)) {
+		for (int i = 0; i < nested; i++)
+			out->spans[nested - 1 - i] = (struct span){
+				0, sizes[i], box->repeat[i].count, box->repeat[i].stride, i};
+		out->spans[0].start = box->offset;
+		out->count = nested;
+	}
+	for (int i = nested; i < box->repeats; i++)
+		repeat_region(out, box->repeat[i], work);
+}
+
+struct walk {
+	bool (*visit)(const struct box *box, void *user);
+	void *user;
+	int max_repeats;
+	struct repeat outer[BOX_MAX_REPEATS]; /* outermost first */
+};
+
+/* Spells out the repeats from "level" on that the box has no room for. */
+static bool visit_leaf(struct walk *walk, struct box *box, int64_t offset, int level, int depth)
+{
+	if (depth - level <= walk->max_repeats) {
+		box->offset = offset;
+		box->repeats = depth - level;
+		for (int i = 0; i < box->repeats; i++)
+			box->repeat[i] = walk->outer[depth - 1 - i];
+		return walk->visit(box, walk->user);
+	}
+	for (int64_t i = 0; i < walk->outer[level].count; i++)
+		if (!visit_leaf(walk, box, offset + i * walk->outer[level].stride, level + 1,
+				depth))
+			return false;
+	return true;
+}
+
+static bool visit_level(struct walk *walk, struct box *box, const struct span *spans, size_t count,
+			int64_t base, int depth)
+{
+	for (size_t i = 0; i < count; i += 1 + spans[i].nested) {
+		const struct span *s = &spans[i];
+		int64_t start = base + s->start;
+
+		walk->outer[depth] = (struct repeat){s->count, s->period};
+		box->size = s->size;
+		if (s->nested ? !visit_level(walk, box, s + 1, s->nested, start, depth + 1)
+			      : !visit_leaf(walk, box, start, 0, depth + (s->count > 1)))
+			return false;
+	}
+	return true;
+}
+
+bool region_each_box(const region *r, int max_repeats,
+		     bool (*visit)(const struct box *box, void *user), void *user)
+{
+	struct walk walk;
+	struct box box;
+
+	walk.visit = visit;
+	walk.user = user;
+	walk.max_repeats = max_repeats;
+	return visit_level(&walk, &box, r->spans, r->count, 0, 0);
+}
+
+static void pile_join(struct pile *pile, long *work)
+{
+	region *top = &pile->levels[--pile->height];
+
+	region_combine(&pile->scratch, top - 1, REGION_UNION, top, work);
+	region_swap(top - 1, &pile->scratch);
+}
+
+static void pile_carry(struct pile *pile, long *work)
+{
+	pile->height++;
+	for (uint32_t digits = pile->added++; digits & 1; digits >>= 1)
+		pile_join(pile, work);
+}
+
+void pile_add_box(struct pile *pile, struct box *box, long *work)
+{
+	region_set_box(&pile->levels[pile->height], box, work);
+	pile_carry(pile, work);
+}
+
+void pile_add(struct pile *pile, const region *r, long *work)
+{
+	if (region_is_empty(r))
+		return;
+	region_copy(&pile->levels[pile->height], r);
+	pile_carry(pile, work);
+}
+
+void pile_take(struct pile *pile, region *out, long *work)
+{
+	while (pile->height > 1)
+		pile_join(pile, work);
+	if (pile->height)
+		region_swap(out, &pile->levels[0]);
+	else
+		region_clear(out);
+	pile->height = 0;
+	pile->added = 0;
+}
+
+void pile_free(struct pile *pile)
+{
+	for (int i = 0; i < COUNT_OF(pile->levels); i++)
+		region_free(&pile->levels[i]);
+	region_free(&pile->scratch);
+}

@@ -1,0 +1,175 @@
+/* Union, intersection and difference, in one sweep over both operands.
+ *
+ * Where the operands are periodic the result is too, so one period is computed and repeated.
+ */
+#include "passes/base/wide.h"
+#include "passes/region/region.h"
+#include "passes/region/writer.h"
+
+/* The spans of one level that the sweep has not passed, and what they hold at its position. */
+struct side {
+	const struct span *at, *end;
+	int64_t base;
+	enum { GAP, SOLID, PATTERN } state;
+	int64_t until;
+};
+
+struct sweep {
+	enum region_op op;
+	long work;
+};
+
+/* A pattern extends over the gaps before its first cell and after its last, which keeps the
+ * end rows of boxes that are out of phase from being split off.
+ */
+static inline void advance(struct side *side, int64_t position)
+{
+	const struct span *s = side->at;
+	int64_t at = position - side->base, until = 2 * REGION_LIMIT;
+
+	while (s < side->end && span_end(s) <= at)
+		s = span_next(s);
+	side->at = s;
+	side->state = GAP;
+	if (s < side->end) {
+		until = s->count == 1 ? s->start : s->start - (s->period - s->size);
+		if (at >= until && s->count == 1) {
+			side->state = SOLID;
+			until = s->start + s->size;
+		} else if (at >= until) {
+			side->state = PATTERN;
+			until = s->start + s->count * s->period;
+			if (span_next(s) < side->end)
+				until = MIN(until, span_next(s)->start);
+		}
+	}
+	side->until = side->base + until;
+}
+
+static bool keeps(enum region_op op, bool in_a, bool in_b)
+{
+	return op >> (in_a + 2 * in_b) & 1;
+}
+
+/* The start of the pattern's last cell that starts at or before "position". */
+static int64_t cell_at(const struct side *side, int64_t position)
+{
+	int64_t start = side->base + side->at->start, period = side->at->period;
+
+	if (position < start + period)
+		return position < start ? start - period : start;
+	return position - (position - start) % period;
+}
+
+static void sweep(struct sweep *job, struct writer *w, struct side a, struct side b, int64_t from,
+		  int64_t to);
+
+/* Repeats one period as often as it fits. Returns the position reached. */
+static int64_t sweep_periods(struct sweep *job, struct writer *w, const struct side *a,
+			     const struct side *b, const struct side *coarse, int64_t from,
+			     int64_t to)
+{
+	const struct side *fine = coarse == a ? b : a;
+	int64_t period = coarse->at->period, anchor, count;
+	struct writer cell;
+
+	if (to - from < 2 * period)
+		return from;
+	anchor = cell_at(coarse, from - 1) + period;
+	if (fine->state == PATTERN && fine->at->period == period) {
+		int64_t other = cell_at(fine, anchor);
+
+		if (anchor - other <= fine->at->size) /* do not cut a run of bytes in two */
+			anchor = other < from ? other + period : other;
+	} else if (fine->state == PATTERN) {
+		wide both = period / wide_gcd(period, fine->at->period) * fine->at->period;
+
+		if (both > to - from)
+			return from;
+		period = (int64_t)both;
+	}
+	count = (to - anchor) / period;
+	if (count < 2)
+		return from;
+	sweep(job, w, *a, *b, from, anchor);
+	cell = writer_cell(w);
+	sweep(job, &cell, *a, *b, anchor, anchor + period);
+	writer_repeat(w, &cell, count, period);
+	return anchor + count * period;
+}
+
+/* Sweeps one cell of the coarser pattern. Returns the position reached. */
+static int64_t sweep_cell(struct sweep *job, struct writer *w, const struct side *a,
+			  const struct side *b, const struct side *coarse, int64_t from, int64_t to)
+{
+	const struct span *s = coarse->at, solid = {0, s->size, 1, 0, 0};
+	struct side cell = {.at = s->nested ? s + 1 : &solid,
+			    .end = s->nested ? span_next(s) : &solid + 1,
+			    .base = cell_at(coarse, from)};
+
+	to = MIN(to, MIN(coarse->until, cell.base + s->period));
+	sweep(job, w, coarse == a ? cell : *a, coarse == b ? cell : *b, from, to);
+	return to;
+}
+
+static void sweep(struct sweep *job, struct writer *w, struct side a, struct side b, int64_t from,
+		  int64_t to)
+{
+	while (from < to && !w->out->failed) {
+		const struct side *coarse, *other;
+		bool with, without;
+		int64_t end;
+
+		if (--job->work < 0)
+			w->out->failed = true;
+		advance(&a, from);
+		advance(&b, from);
+		end = MIN(to, MIN(a.until, b.until));
+		coarse = b.state == PATTERN && (a.state != PATTERN || b.at->period > a.at->period)
+				 ? &b
+				 : &a;
+		other = coarse == &a ? &b : &a;
+		with = keeps(job->op, a.state != GAP, b.state != GAP);
+		without = keeps(job->op, a.state == SOLID, b.state == SOLID);
+		if (other->state != PATTERN && with == without) {
+			if (with)
+				writer_solid(w, from, end);
+			from = end;
+		} else if (other->state != PATTERN && with &&
+			   from <= coarse->base + coarse->at->start &&
+			   end >= coarse->base + span_end(coarse->at)) {
+			writer_span(w, coarse->at, coarse->base);
+			from = end;
+		} else {
+			end = sweep_periods(job, w, &a, &b, coarse, from, end);
+			from = end > from ? end : sweep_cell(job, w, &a, &b, coarse, from, to);
+		}
+	}
+}
+
+void region_combine(region *out, const region *a, enum region_op op, const region *b, long *work)
+{
+	struct sweep job = {op, work ? *work : __LONG_MAX__};
+	struct writer w = writer_open(out);
+
+	if (a->failed || b->failed) {
+		out->failed = true;
+	} else if (a->count && b->count) {
+		sweep(&job, &w, (struct side){.at = a->spans, .end = a->spans + a->count},
+		      (struct side){.at = b->spans, .end = b->spans + b->count},
+		      MIN(region_start(a), region_start(b)), 2 * REGION_LIMIT);
+		writer_close(&w);
+	} else if (keeps(op, a->count, b->count)) {
+		region_copy(out, a->count ? a : b);
+	}
+	if (work)
+		*work = job.work;
+}
+
+void region_update(region *r, enum region_op op, const region *b, region *scratch)
+{
+	if (region_is_empty(b) && op != REGION_INTERSECT)
+		return;
+	region_combine(scratch, r, op, b, NULL);
+	region_swap(r, scratch);
+}
