@@ -1,0 +1,174 @@
+/* What pointers point to. */
+#include <string.h>
+
+#include "analyzer/extract/extract.h"
+
+int target_node(struct extractor *x, int target)
+{
+	return integer(&x->g, 32, target);
+}
+
+int add_target(struct extractor *x, struct target target)
+{
+	PUSH(x->arena, x->targets, x->target_count, target);
+	return target_node(x, x->target_count - 1);
+}
+
+struct target *target_of(struct extractor *x, struct lane pointer)
+{
+	return pointer.target && is_constant(&x->g, pointer.target)
+		       ? &x->targets[node_at(&x->g, pointer.target)->bits]
+		       : NULL;
+}
+
+static struct target variable_target(struct extractor *x, LLVMValueRef variable)
+{
+	const char *name = name_of(variable), *dot = strchr(name, '.');
+	struct model *m = &x->g.m;
+
+	if (!strcmp(name, UNSET_NAME))
+		return (struct target){.kind = TARGET_UNSET};
+	if (space_of(variable) != SPACE_LOCAL) {
+		if (!LLVMIsGlobalConstant(variable))
+			note(x, arena_printf(x->arena, "program-scope variable '%s'", name));
+		return (struct target){.kind = TARGET_VARIABLE, .origin = variable};
+	}
+	PUSH(x->arena, m->objects, m->object_count,
+	     {dot ? dot + 1 : name, SPACE_LOCAL, -1,
+	      (int64_t)LLVMABISizeOfType(x->layout, LLVMGlobalGetValueType(variable))});
+	return (struct target){
+		.kind = TARGET_OBJECT, .origin = variable, .index = m->object_count - 1};
+}
+
+struct lane pointer_to(struct extractor *x, LLVMValueRef origin)
+{
+	struct value *value = new_value(x, LLVMTypeOf(origin));
+	struct lane *lane = value->lanes;
+
+	*lane = plain(integer(&x->g, 64, 0));
+	if (LLVMIsAGlobalVariable(origin))
+		lane->target = add_target(x, variable_target(x, origin));
+	else if (LLVMIsAAllocaInst(origin))
+		lane->target =
+			add_target(x, (struct target){.kind = TARGET_PRIVATE, .origin = origin});
+	else
+		lane->target = target_node(x, LLVMIsNull(origin)	? TARGET_NULL
+					      : LLVMIsAFunction(origin) ? TARGET_NONE
+									: TARGET_ANY);
+	set_value(x, origin, value);
+	return *lane;
+}
+
+struct lane advanced(struct extractor *x, struct lane pointer, int bytes)
+{
+	pointer.node = binary(&x->g, OP_ADD, pointer.node, bytes);
+	return pointer;
+}
+
+void escape(struct extractor *x, struct lane lane)
+{
+	if (lane.target)
+		PUSH(x->arena, x->escapes, x->escape_count, lane.target);
+}
+
+/* Flags each target that the node may stand for. */
+static void flag_targets(struct extractor *x, int node, struct map *seen, bool *flags)
+{
+	const struct node *n = node_at(&x->g, node);
+
+	if (n->op == OP_CONST || n->op == OP_UNKNOWN)
+		flags[n->op == OP_CONST ? n->bits : TARGET_ANY] = true;
+	else if (!map_put(x->arena, seen, KEY(node))->number++)
+		for (int i = n->op == OP_SELECT; i < op_info[n->op].operands; i++)
+			flag_targets(x, n->in[i], seen, flags);
+}
+
+void mark_escapes(struct extractor *x)
+{
+	bool *flags = NEW(x->arena, bool, x->target_count);
+	struct map seen = {0};
+
+	for (int i = 0; i < x->escape_count; i++)
+		flag_targets(x, x->escapes[i], &seen, flags);
+	flags[TARGET_ANY] |= x->uses_addresses;
+	for (int i = 0; i < x->target_count; i++)
+		x->targets[i].escaped = flags[i];
+}
+
+static bool can_reach(enum space pointer, enum space object)
+{
+	return pointer == SPACE_GENERIC ||
+	       (pointer != SPACE_PRIVATE && (pointer == SPACE_LOCAL) == (object == SPACE_LOCAL));
+}
+
+static void add_resolved(struct extractor *x, struct access a, int object)
+{
+	struct model *m = &x->g.m;
+
+	if (a.guard == NODE_FALSE)
+		return;
+	if (LLVMPointerSizeForAS(x->layout, SPACE_GLOBAL) == 4)
+		a.offset = resized(&x->g, resized(&x->g, a.offset, 32, true), 64, true);
+	a.object = object;
+	a.index_text = spell_index(m, a.offset, a.size, x->arena);
+	a.guard_text = spell_node(m, a.guard, x->arena);
+	PUSH(x->arena, m->accesses, m->access_count, a);
+}
+
+/* Every byte of each object that a pointer of unknown origin may reach. */
+static void add_wild(struct extractor *x, struct access a, enum space space, int via,
+		     struct map *done)
+{
+	static const char why[] = "it goes through a pointer whose target is not known";
+	struct graph *g = &x->g;
+	bool all = via == TARGET_ANY || x->targets[TARGET_ANY].escaped;
+
+	/* Certain of nothing anyway, it need not be told from its neighbours. */
+	if (map_put(x->arena, done, KEY(key_pair(a.guard, a.loop), key_pair(space, via), a.kinds))
+		    ->number++)
+		return;
+	a.why = a.why ? a.why : why;
+	a.offset = fresh(g, 64, false, add_label(g, a.why));
+	a.size = 1;
+	a.sure = NODE_FALSE;
+	for (const struct target *t = x->targets; t < x->targets + x->target_count; t++)
+		if (t->kind == TARGET_OBJECT && (all || t->escaped) &&
+		    can_reach(space, g->m.objects[t->index].space))
+			add_resolved(x, a, t->index);
+}
+
+void resolve_targets(struct extractor *x)
+{
+	struct graph *g = &x->g;
+	struct access *all = g->m.accesses, *end = all + g->m.access_count;
+	bool *flags = NEW(x->arena, bool, x->target_count);
+	struct map done = {0};
+
+	g->m.accesses = NULL;
+	g->m.access_count = 0;
+	for (const struct access *a = all; a < end; a++) {
+		enum space space = x->spaces[a - all];
+		int first = is_constant(g, a->object) ? (int)node_at(g, a->object)->bits : 0;
+		int last = is_constant(g, a->object) ? first : x->target_count - 1;
+		struct map seen = {0};
+
+		g->loop = a->loop;
+		g->line = a->line;
+		flag_targets(x, a->object, &seen, flags);
+		for (int i = first; i <= last; i++) {
+			struct access one = *a;
+
+			if (!flags[i])
+				continue;
+			flags[i] = false;
+			if (x->targets[i].kind == TARGET_ANY ||
+			    x->targets[i].kind == TARGET_ESCAPED)
+				add_wild(x, one, space, i, &done);
+			if (x->targets[i].kind != TARGET_OBJECT)
+				continue;
+			one.guard =
+				conjunction(g, one.guard, with_constant(g, OP_EQ, a->object, i));
+			add_resolved(x, one, x->targets[i].index);
+		}
+	}
+}

@@ -1,0 +1,75 @@
+/* A program's kernels, with what identifies the code that they were analysed from.
+ * docs/summary.md describes the JSON.
+ */
+#ifndef PASSES_SUMMARY_SUMMARY_H
+#define PASSES_SUMMARY_SUMMARY_H
+
+#include <cjson/cJSON.h>
+
+#include "passes/base/error.h"
+#include "passes/model/model.h"
+#include "passes/summary/source.h"
+
+#define SUMMARY_FORMAT "clreach-summary"
+enum { SUMMARY_VERSION = 1 };
+
+struct include {
+	const char *name; /* as the directive spells it */
+	int parent; /* the earlier include that has the directive, or -1 */
+	const char *hash;
+};
+
+/* A macro that the source tests and does not define, as the analysis saw it. */
+struct macro {
+	const char *name;
+	bool defined;
+	bool has_value; /* the source uses its value */
+	int value;
+};
+
+struct origin {
+	const char *hash; /* of the source; NULL for LLVM IR */
+	const char *flat_hash; /* of the source with its includes spliced in */
+	const char *options; /* canonical */
+	const char *unverifiable; /* a test of the compiler that no probe repeats, or NULL */
+	int address_bits;
+	struct include *includes;
+	struct macro *macros;
+	int include_count, macro_count;
+};
+
+struct summary {
+	struct arena arena;
+	struct origin origin;
+	struct model *kernels;
+	int kernel_count;
+};
+
+/* "name" is for messages. On failure "out" holds nothing to free. */
+reach_status summary_read(struct summary *out, const char *text, size_t size, const char *name,
+			  reach_error *err);
+void summary_free(struct summary *s);
+
+/* Says which kernels there are if "name" is none of them. */
+reach_status summary_find(const struct summary *s, const char *name, const struct model **out,
+			  reach_error *err);
+
+/* write.c. The relations are for people and other tools; no reader needs them. */
+cJSON *summary_json(struct summary *s, bool with_relations);
+
+/* relations.c: adds "read" and "write" to each of "buffers", and "parameters" to "kernel". */
+void add_relations(const struct model *m, cJSON *kernel, cJSON *buffers, jmp_buf *escape);
+
+/* spell.c: as OpenCL C, cut short if it is long. */
+const char *spell_node(const struct model *m, int node, struct arena *arena);
+
+/* The offset in elements of "size" bytes if it is a multiple of that, else in bytes. */
+const char *spell_index(const struct model *m, int offset, int64_t size, struct arena *arena);
+
+/* format.c: what the reader and the writer share. The lists end with NULL. */
+extern const char *const space_names[], *const arg_kind_names[], *const kind_names[];
+
+/* Of a document that has no "checksum" yet. Empty if memory runs out. */
+struct hash summary_checksum(const cJSON *document);
+
+#endif
