@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.21)
+project(clreach VERSION 0.1.0 LANGUAGES C
+	DESCRIPTION "Tells which bytes an OpenCL kernel launch can reach")
+
+option(CLREACH_RUNTIME_ONLY "Build libclreach alone, which needs no LLVM" OFF)
+option(CLREACH_STATIC_LLVM "Link LLVM into the analyzer, which then starts in a third of the time" ON)
+option(CLREACH_DEVELOPER "Build the examples, the benchmarks and the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CLREACH_WERROR "Treat warnings as errors" OFF)
+option(CLREACH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(CLREACH_LLVM "" CACHE STRING "The major version of LLVM (default: 19, else 22 down to 16)")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+	set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/settings.cmake)
+include(cmake/clreach-hook.cmake)
+
+add_subdirectory(passes)
+add_subdirectory(runtime-check)
+if(NOT CLREACH_RUNTIME_ONLY)
+	enable_language(CXX)
+	add_subdirectory(analyzer)
+	add_subdirectory(reports)
+	add_subdirectory(cli)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+	include(cmake/install.cmake)
+endif()

@@ -1,0 +1,6 @@
+add_executable(clreach-command analyze.c binding.c command.c footprint.c main.c)
+add_executable(clreach::command ALIAS clreach-command)
+set_target_properties(clreach-command PROPERTIES OUTPUT_NAME clreach EXPORT_NAME command)
+clreach_place(clreach-command RUNTIME "${CMAKE_INSTALL_FULL_BINDIR}")
+target_link_libraries(clreach-command PRIVATE clreach-analysis clreach-reports)
+add_dependencies(clreach-command clreach-analyzer)

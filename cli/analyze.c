@@ -1,0 +1,180 @@
+/* clreach analyze */
+#include <ctype.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "reports/reports.h"
+
+static const char help[] =
+	"Usage: clreach analyze FILE... [OPTION]...\n"
+	"Summarises what each work-item reads and writes. The files are OpenCL C and make up one\n"
+	"program, or are one file of LLVM IR.\n"
+	"\n"
+	"  -I DIR, -D NAME[=VALUE], -U NAME, -cl-...\n"
+	"                        build options, as for an OpenCL compiler\n"
+	"  --options STRING      build options, as one string for clBuildProgram\n"
+	"  -o, --output FILE     write there, not to standard output\n"
+	"  --format json|text    the summary (the default), or a table\n"
+	"  --require exact       fail if the footprint of a buffer is widened\n"
+	"  --emit c              write C that embeds the source and the summary\n"
+	"  --header FILE         also write a header with a launch function for each kernel\n"
+	"  --name NAME           the prefix of those functions (default: the first file's stem)\n"
+	"  --depfile FILE        also write what the output depends on, for Make or Ninja\n"
+	"\n"
+	"Examples:\n"
+	"  clreach analyze blur.cl -DTILE=16 -o blur.json\n"
+	"  clreach analyze blur.cl --format text\n"
+	"  clreach analyze blur.cl --emit c -o blur.clreach.c --header blur.clreach.h\n";
+
+enum { OPTION_REQUIRE = OPTION_OWN, OPTION_EMIT, OPTION_HEADER, OPTION_NAME, OPTION_DEPFILE };
+
+static const struct option table[] = {COMMON_OPTIONS,
+				      {"require", required_argument, NULL, OPTION_REQUIRE},
+				      {"emit", required_argument, NULL, OPTION_EMIT},
+				      {"header", required_argument, NULL, OPTION_HEADER},
+				      {"name", required_argument, NULL, OPTION_NAME},
+				      {"depfile", required_argument, NULL, OPTION_DEPFILE},
+				      {0}};
+
+struct analysis {
+	struct command *c;
+	const char *header, *name, *depfile;
+	bool require_exact, emit_c;
+	struct reply reply;
+	const char **inputs; /* the files and their headers */
+	int input_count;
+};
+
+static bool only_value(const char *option, const char *value)
+{
+	if (strcmp(optarg, value) != 0)
+		quit(EXIT_WRONG_CALL, "%s takes '%s', not '%s'", option, value, optarg);
+	return true;
+}
+
+static void read_options(struct analysis *a)
+{
+	for (int option; (option = next_option(a->c)) >= 0;) {
+		switch (option) {
+		case OPTION_REQUIRE:
+			a->require_exact = only_value("--require", "exact");
+			break;
+		case OPTION_EMIT:
+			a->emit_c = only_value("--emit", "c");
+			break;
+		case OPTION_HEADER:
+			a->header = optarg;
+			break;
+		case OPTION_NAME:
+			a->name = optarg;
+			break;
+		default:
+			a->depfile = optarg;
+		}
+	}
+	if (a->emit_c ? a->c->as_text : a->header || a->name)
+		quit(EXIT_WRONG_CALL, a->emit_c ? "--emit c and --format text exclude each other"
+						: "--header and --name need --emit c");
+	if (a->depfile && !a->c->output)
+		quit(EXIT_WRONG_CALL, "--depfile needs -o");
+}
+
+static const char *identifier(struct arena *arena, const char *text, size_t length)
+{
+	char *name =
+		arena_printf(arena, "%s%.*s", !length || isdigit((unsigned char)*text) ? "_" : "",
+			     (int)length, text);
+
+	for (char *c = name; *c; c++)
+		*c = isalnum((unsigned char)*c) ? *c : '_';
+	return name;
+}
+
+static void emit_c(struct analysis *a, FILE *source)
+{
+	const char *stem = a->name ? a->name : basename(a->inputs[0]);
+	char *json = arena_printf(&a->c->arena, "%s", a->reply.summary);
+	struct summary summary;
+	struct embedding e = {identifier(&a->c->arena, stem, strcspn(stem, a->name ? "" : ".")),
+			      cJSON_GetStringValue(cJSON_GetObjectItem(a->reply.about, "flat")),
+			      json, &summary};
+	struct output header;
+	reach_error err;
+
+	if (!e.source)
+		quit(EXIT_WRONG_CALL, "--emit c needs OpenCL C, not LLVM IR");
+	cJSON_Minify(json);
+	must(summary_read(&summary, json, strlen(json), a->inputs[0], &err), &err);
+	print_embedded_source(source, &e);
+	if (a->header) {
+		print_embedded_header(output_open(&header), &e);
+		output_close(&header, a->header);
+	}
+	summary_free(&summary);
+}
+
+static void print_for_make(FILE *out, const char *path, const char *after)
+{
+	for (; *path; path++)
+		fprintf(out, "%s%c", *path == '$' ? "$" : strchr(" \t#", *path) ? "\\" : "", *path);
+	fputs(after, out);
+}
+
+/* Each header is a target too, so that Make carries on when one has been removed. */
+static void write_depfile(const struct analysis *a)
+{
+	struct output out;
+
+	print_for_make(output_open(&out), a->c->output, ": ");
+	for (int i = 0; i < a->input_count; i++)
+		print_for_make(out.stream, a->inputs[i], i + 1 < a->input_count ? " " : "\n");
+	for (int i = a->c->request.path_count; i < a->input_count; i++)
+		print_for_make(out.stream, a->inputs[i], ":\n");
+	output_close(&out, a->depfile);
+}
+
+static void write_outputs(struct analysis *a, const cJSON *summary)
+{
+	struct output out;
+
+	protect_inputs(a->c->output, a->inputs, a->input_count);
+	protect_inputs(a->header, a->inputs, a->input_count);
+	protect_inputs(a->depfile, a->inputs, a->input_count);
+	output_open(&out);
+	if (a->emit_c)
+		emit_c(a, out.stream);
+	else if (a->c->as_text)
+		print_summary(out.stream, summary);
+	else
+		fputs(a->reply.summary, out.stream);
+	if (a->depfile)
+		write_depfile(a);
+	output_close(&out, a->c->output);
+}
+
+int analyze_command(struct command *c)
+{
+	struct analysis a = {.c = c};
+	cJSON *summary = NULL;
+	const cJSON *header;
+	bool refused;
+
+	c->help = help;
+	c->table = table;
+	read_options(&a);
+	c->request.relations = true;
+	c->request.flat = a.emit_c;
+	a.reply = run_analyzer(c);
+	for (int i = 0; i < c->request.path_count; i++)
+		PUSH(&c->arena, a.inputs, a.input_count, c->request.paths[i]);
+	cJSON_ArrayForEach (header, cJSON_GetObjectItem(a.reply.about, "headers"))
+		PUSH(&c->arena, a.inputs, a.input_count, header->valuestring);
+	if (a.require_exact || c->as_text)
+		summary = cJSON_Parse(a.reply.summary);
+	refused = a.require_exact && print_widenings(stderr, summary, a.inputs, a.input_count);
+	if (!refused)
+		write_outputs(&a, summary);
+	cJSON_Delete(summary);
+	reply_free(&a.reply);
+	return refused ? EXIT_REFUSED : 0;
+}

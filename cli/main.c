@@ -1,0 +1,58 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+static const char help[] =
+	"Usage: clreach COMMAND [OPTION]...\n"
+	"Tells which bytes an OpenCL kernel launch can reach.\n"
+	"\n"
+	"Commands:\n"
+	"  analyze     summarise what each work-item of a program's kernels reads and writes\n"
+	"  footprint   list the bytes that one launch reads and writes\n"
+	"\n"
+	"Examples:\n"
+	"  clreach analyze blur.cl -DTILE=16 --format text\n"
+	"  clreach footprint blur.cl --kernel blur --global 640,480 --arg pitch=4096\n"
+	"\n"
+	"`clreach COMMAND --help` lists a command's options; `clreach --version` gives the "
+	"release.\n"
+	"Exit status: 0 an answer, 1 a refusal or a kernel that does not compile, 2 a wrong "
+	"call.\n";
+
+static void *allocate(size_t size)
+{
+	void *memory = malloc(size);
+
+	if (!memory)
+		quit(EXIT_REFUSED, "out of memory");
+	return memory;
+}
+
+int main(int argc, char **argv)
+{
+	static struct command command;
+	static jmp_buf escape;
+	const char *name = argc > 1 ? argv[1] : "";
+
+	if (setjmp(escape))
+		quit(EXIT_REFUSED, "out of memory");
+	cJSON_InitHooks(&(cJSON_Hooks){allocate, free});
+	command = (struct command){.name = name,
+				   .argc = argc - 1,
+				   .argv = argv + 1,
+				   .arena = {.escape = &escape},
+				   .request = {.options = ""}};
+	if (!strcmp(name, "analyze"))
+		return analyze_command(&command);
+	if (!strcmp(name, "footprint"))
+		return footprint_command(&command);
+	if (!strcmp(name, "--version"))
+		return puts("clreach " CLREACH_VERSION) < 0;
+	if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help"))
+		return fputs(help, stdout) < 0;
+	if (*name)
+		quit(EXIT_WRONG_CALL, "there is no command '%s'; see `clreach --help`", name);
+	fputs(help, stderr);
+	return EXIT_WRONG_CALL;
+}

@@ -1,0 +1,246 @@
+/* libclreach: move only the bytes that an OpenCL kernel launch can reach.
+ *
+ * Level 1 (reach_launch) is for a host that keeps its own buffers and queues.
+ * Level 2 (reach_context and what belongs to it) tracks where each byte is newest.
+ *
+ * A call that returns a reach_status describes a failure in "err", which may be NULL, and leaves
+ * its "out" handle NULL. The caller frees each handle that it is given, in any order; every free
+ * accepts NULL. A summary may be shared between threads. A launch, or a context with all that
+ * belongs to it, is for one thread at a time.
+ */
+#ifndef CLREACH_CLREACH_H
+#define CLREACH_CLREACH_H
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 300
+#endif
+#include <CL/cl.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct reach_summary reach_summary;
+typedef struct reach_region reach_region;
+typedef struct reach_launch reach_launch;
+typedef struct reach_context reach_context;
+typedef struct reach_program reach_program;
+typedef struct reach_kernel reach_kernel;
+typedef struct reach_buffer reach_buffer;
+
+/* As for clEnqueueNDRangeKernel. A local size of zeros stands for NULL. */
+typedef struct reach_range {
+	cl_uint dims;
+	size_t global[3], local[3], offset[3];
+} reach_range;
+
+/* The bytes offset + [0, size) + row_pitch * [0, rows) + slice_pitch * [0, slices).
+ * "rows" and "slices" are at least 1.
+ */
+typedef struct reach_box {
+	size_t offset, size;
+	size_t rows, row_pitch;
+	size_t slices, slice_pitch;
+} reach_box;
+
+enum reach_flag {
+	/* Launches: one that certainly reads outside a buffer runs, on whole buffers. */
+	REACH_ALLOW_OUTSIDE_READS = 1 << 0,
+	/* Copies: return when the copy is complete. */
+	REACH_BLOCKING = 1 << 1,
+	/* Copies: the source is current outside the region too, so small gaps may be copied. */
+	REACH_REST_IS_CURRENT = 1 << 2,
+	/* Buffers: kernels only read it, so its host memory is never written. */
+	REACH_READ_ONLY = 1 << 3,
+	/* Contexts: fill new device memory with 0xa5, so that a test sees a missing transfer. */
+	REACH_POISON = 1 << 4
+};
+
+/* For a call that enqueues; NULL stands for zeros. The caller releases *event. */
+typedef struct reach_options {
+	unsigned flags;
+	cl_uint wait_count;
+	const cl_event *wait_list;
+	cl_event *event;
+} reach_options;
+
+/* "major.minor.patch" */
+const char *reach_version(void);
+
+/* Summaries, as `clreach analyze` writes them. */
+
+reach_status reach_summary_load(const char *path, reach_summary **out, reach_error *err);
+reach_status reach_summary_parse(const char *json, size_t size, reach_summary **out,
+				 reach_error *err);
+void reach_summary_free(reach_summary *summary);
+
+/* Regions: sets of bytes of a buffer. */
+
+size_t reach_region_bytes(const reach_region *region);
+
+/* Returns how many disjoint boxes make up the region, and stores the first "room" of them. */
+size_t reach_region_boxes(const reach_region *region, reach_box *boxes, size_t room);
+
+/* Level 1. */
+
+typedef enum reach_set {
+	REACH_SET_READ, /* holds every byte that is read */
+	REACH_SET_WRITE, /* holds every byte that is written: what to download afterwards */
+	REACH_SET_MUST_WRITE, /* holds only bytes that are written */
+	REACH_SET_UPLOAD /* read + (write - must_write): what the device needs beforehand */
+} reach_set;
+
+/* Checks that the summary describes the very code that the kernel was built from: source,
+ * headers, options and the device's macros. If it does not, or if it is NULL, the source is
+ * analysed afresh; if that cannot be done, every region is a whole buffer.
+ * Call it while the headers are as they were when the program was built.
+ */
+reach_status reach_launch_create(reach_summary *summary, cl_kernel kernel, reach_launch **out,
+				 reach_error *err);
+
+/* For questions about a kernel that is not built. Nothing is checked, and OpenCL is not called. */
+reach_status reach_launch_create_by_name(reach_summary *summary, const char *kernel,
+					 reach_launch **out, reach_error *err);
+void reach_launch_free(reach_launch *launch);
+
+/* Why the regions are whole buffers, or NULL if they come from a summary. */
+const char *reach_launch_fallback(const reach_launch *launch);
+
+/* These two call clSetKernelArg, and take its place. set_arg is for values, local sizes, images
+ * and samplers. "buffer" may be NULL.
+ */
+reach_status reach_launch_set_arg(reach_launch *launch, cl_uint index, size_t size,
+				  const void *value, reach_error *err);
+reach_status reach_launch_set_buffer(reach_launch *launch, cl_uint index, cl_mem buffer,
+				     reach_error *err);
+
+/* For a launch created by name. Size 0 is a NULL buffer. */
+reach_status reach_launch_set_buffer_size(reach_launch *launch, cl_uint index, size_t size,
+					  reach_error *err);
+
+/* Computes the regions. Fails with REACH_ERROR_BOUNDS if the launch certainly leaves a buffer. */
+reach_status reach_launch_evaluate(reach_launch *launch, const reach_range *range, unsigned flags,
+				   reach_error *err);
+
+/* The launch owns the region, until an argument is set or it is evaluated again.
+ * NULL if the argument is no buffer, or if the launch has not been evaluated since.
+ */
+const reach_region *reach_launch_region(reach_launch *launch, cl_uint index, reach_set set);
+
+/* Whether that region is proved to be just what the launch touches. */
+int reach_launch_is_exact(const reach_launch *launch, cl_uint index, reach_set set);
+
+/* Copies a region between a buffer and host memory of the same layout, where "host" stands for
+ * byte 0. The memory must stay valid until the copy is complete; the region need not.
+ */
+reach_status reach_enqueue_upload(cl_command_queue queue, cl_mem buffer, const void *host,
+				  const reach_region *region, const reach_options *options,
+				  reach_error *err);
+reach_status reach_enqueue_download(cl_command_queue queue, cl_mem buffer, void *host,
+				    const reach_region *region, const reach_options *options,
+				    reach_error *err);
+
+/* Level 2. */
+
+typedef enum reach_counter {
+	REACH_UPLOADED_BYTES,
+	REACH_DOWNLOADED_BYTES,
+	REACH_UPLOADS, /* copy commands */
+	REACH_DOWNLOADS,
+	REACH_LAUNCHES
+} reach_counter;
+
+typedef enum reach_mode {
+	REACH_READ,
+	REACH_READ_WRITE,
+	REACH_OVERWRITE /* every byte will be written and none read, so none is fetched */
+} reach_mode;
+
+/* All work goes to "queue", which must be in order. */
+reach_status reach_context_create(cl_command_queue queue, unsigned flags, reach_context **out,
+				  reach_error *err);
+void reach_context_free(reach_context *context);
+
+/* Since the context was created. */
+uint64_t reach_context_count(const reach_context *context, reach_counter counter);
+
+/* Builds the source. "options" and "summary" may be NULL; the summary is checked, and replaced
+ * if need be, as by reach_launch_create.
+ */
+reach_status reach_program_create(reach_context *context, const char *source, const char *options,
+				  reach_summary *summary, reach_program **out, reach_error *err);
+void reach_program_free(reach_program *program);
+
+reach_status reach_kernel_create(reach_program *program, const char *name, reach_kernel **out,
+				 reach_error *err);
+void reach_kernel_free(reach_kernel *kernel);
+
+/* Why its launches move whole buffers, or NULL if they do not. */
+const char *reach_kernel_fallback(const reach_kernel *kernel);
+
+/* set_arg is for values, local sizes, images and samplers. "buffer" may be NULL. */
+reach_status reach_kernel_set_arg(reach_kernel *kernel, cl_uint index, size_t size,
+				  const void *value, reach_error *err);
+reach_status reach_kernel_set_buffer(reach_kernel *kernel, cl_uint index, reach_buffer *buffer,
+				     reach_error *err);
+
+/* Uploads what the launch needs and the device lacks, and enqueues it, without waiting.
+ * Fails with REACH_ERROR_BOUNDS if it certainly leaves a buffer, and with REACH_ERROR_BUSY if it
+ * conflicts with bytes that are acquired or lent.
+ */
+reach_status reach_kernel_launch(reach_kernel *kernel, const reach_range *range,
+				 const reach_options *options, reach_error *err);
+
+/* From the buffer's first launch or loan until it is freed, touch "host" only where it is
+ * acquired. Memory that overlaps another buffer's is refused.
+ */
+reach_status reach_buffer_wrap(reach_context *context, void *host, size_t size, unsigned flags,
+			       reach_buffer **out, reach_error *err);
+
+/* A buffer of undefined contents, which gets host memory only if it is acquired. */
+reach_status reach_buffer_create(reach_context *context, size_t size, reach_buffer **out,
+				 reach_error *err);
+
+/* Waits for uploads from its host memory, and downloads nothing. */
+void reach_buffer_free(reach_buffer *buffer);
+
+/* Byte 0 on the host; NULL if it has no host memory yet. */
+void *reach_buffer_host(const reach_buffer *buffer);
+
+/* Waits until the host may use the bytes. Acquisitions add up until reach_buffer_release. */
+reach_status reach_buffer_acquire(reach_buffer *buffer, size_t offset, size_t size, reach_mode mode,
+				  reach_error *err);
+reach_status reach_buffer_acquire_box(reach_buffer *buffer, const reach_box *box, reach_mode mode,
+				      reach_error *err);
+void reach_buffer_release(reach_buffer *buffer);
+
+/* Lends the device's copy, for use within "box" (NULL for all of it) until reach_buffer_reclaim.
+ * Commands on the context's queue may use *mem at once; others wait for the event in "options".
+ */
+reach_status reach_buffer_lend(reach_buffer *buffer, const reach_box *box, reach_mode mode,
+			       const reach_options *options, cl_mem *mem, reach_error *err);
+
+/* Ends all loans. The wait list in "options" names the borrower's work on other queues. */
+reach_status reach_buffer_reclaim(reach_buffer *buffer, const reach_options *options,
+				  reach_error *err);
+
+/* A program as `clreach analyze --emit c` embeds it. The source needs no headers. */
+typedef struct reach_embedded {
+	const char *source, *options, *summary;
+} reach_embedded;
+
+/* The context builds the program on first use, and owns it and the kernel. */
+reach_status reach_context_kernel(reach_context *context, const reach_embedded *program,
+				  const char *name, reach_kernel **out, reach_error *err);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,102 @@
+#include <inttypes.h>
+
+#include "passes/plan/verdict.h"
+#include "reports/reports.h"
+
+/* A double would round the larger ones. */
+static cJSON *integer(int64_t value)
+{
+	char text[24];
+
+	snprintf(text, sizeof(text), "%" PRId64, value);
+	return cJSON_CreateRaw(text);
+}
+
+static cJSON *integers(const int64_t *values, int count)
+{
+	cJSON *list = cJSON_CreateArray();
+
+	for (int i = 0; i < count; i++)
+		cJSON_AddItemToArray(list, integer(values[i]));
+	return list;
+}
+
+static bool add_box(const struct box *box, void *list)
+{
+	cJSON *item = cJSON_CreateObject(), *repeat;
+
+	cJSON_AddItemToObjectCS(item, "offset", integer(box->offset));
+	cJSON_AddItemToObjectCS(item, "size", integer(box->size));
+	repeat = cJSON_AddArrayToObject(item, "repeat");
+	for (int i = 0; i < box->repeats; i++)
+		cJSON_AddItemToArray(
+			repeat,
+			integers((int64_t[]){box->repeat[i].count, box->repeat[i].stride}, 2));
+	return cJSON_AddItemToArray(list, item);
+}
+
+static cJSON *add_set(cJSON *buffer, const char *key, const region *r, bool exact)
+{
+	cJSON *set = cJSON_AddObjectToObject(buffer, key);
+
+	cJSON_AddBoolToObject(set, "exact", exact);
+	cJSON_AddItemToObject(set, "bytes", integer(region_bytes(r)));
+	region_each_box(r, BOX_MAX_REPEATS, add_box, cJSON_AddArrayToObject(set, "boxes"));
+	return set;
+}
+
+static cJSON *add_place(cJSON *parent, const char *key, const struct access *a)
+{
+	cJSON *place = cJSON_AddObjectToObject(parent, key);
+
+	cJSON_AddStringToObject(place, "file", a->file);
+	cJSON_AddNumberToObject(place, "line", a->line);
+	cJSON_AddNumberToObject(place, "column", a->column);
+	cJSON_AddStringToObject(place, "index", a->index_text);
+	return place;
+}
+
+static void add_kind(cJSON *buffer, struct launch *l, int object, int kind)
+{
+	const struct footprint *f = &l->footprints[object];
+	cJSON *set = add_set(buffer, kind_names[1 + kind], f->may[kind], f->exact[kind]);
+	const struct piece *loose = f->exact[kind] ? NULL : loosest_piece(l, object, kind);
+	const struct access *outside;
+	uint64_t item[3];
+
+	if (!f->exact[kind])
+		cJSON_AddStringToObject(set, "reason",
+					loose ? loose->doubt->why : "it has too many boxes");
+	if (loose)
+		add_place(set, "widened_at", loose->access);
+	if (f->outside[kind] == OUTSIDE_CERTAIN &&
+	    (outside = outside_witness(l, object, kind, item)))
+		cJSON_AddItemToObject(add_place(set, "outside_at", outside), "work_item",
+				      integers((int64_t *)item, l->geometry.dims));
+}
+
+cJSON *footprint_json(struct launch *l)
+{
+	static const char *const verdicts[] = {"no", "possible", "certain"};
+	cJSON *document = cJSON_CreateObject(), *buffers, *locals;
+
+	cJSON_AddStringToObject(document, "kernel", l->model->name);
+	buffers = cJSON_AddArrayToObject(document, "buffers");
+	locals = cJSON_AddArrayToObject(document, "local");
+	for (int i = 0; i < l->model->object_count; i++) {
+		const struct object *o = &l->model->objects[i];
+		const struct footprint *f = &l->footprints[i];
+		cJSON *buffer = cJSON_CreateObject();
+
+		if (o->arg >= 0)
+			cJSON_AddNumberToObject(buffer, "index", o->arg);
+		cJSON_AddStringToObject(buffer, "name", o->name);
+		cJSON_AddStringToObject(buffer, "out_of_bounds",
+					verdicts[MAX(f->outside[READS], f->outside[WRITES])]);
+		add_kind(buffer, l, i, READS);
+		add_kind(buffer, l, i, WRITES);
+		add_set(buffer, "must_write", f->must[WRITES], f->exact[WRITES]);
+		cJSON_AddItemToArray(o->space == SPACE_LOCAL ? locals : buffers, buffer);
+	}
+	return document;
+}

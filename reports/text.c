@@ -1,0 +1,195 @@
+#include <string.h>
+
+#include "reports/reports.h"
+
+enum { BOXES_SHOWN = 3 };
+
+#define EACH(item, object, key) cJSON_ArrayForEach (item, cJSON_GetObjectItem(object, key))
+
+/* Also of a number that is kept as text. */
+static const char *text(const cJSON *object, const char *key)
+{
+	const cJSON *item = cJSON_GetObjectItem(object, key);
+
+	return item && item->valuestring ? item->valuestring : "";
+}
+
+static int number(const cJSON *object, const char *key)
+{
+	return (int)cJSON_GetNumberValue(cJSON_GetObjectItem(object, key));
+}
+
+static int widest_name(const cJSON *parent, const char *key, int width)
+{
+	const cJSON *item;
+
+	EACH (item, parent, key)
+		width = MAX(width, (int)strlen(text(item, "name")));
+	return width;
+}
+
+static void print_accesses(FILE *out, const cJSON *kernel, int width)
+{
+	const cJSON *a;
+
+	fprintf(out, "  %-8s %-*s %-10s %5s  %s\n", "line", width, "buffer", "kind", "bytes",
+		"index");
+	EACH (a, kernel, "accesses") {
+		bool guarded = strcmp(text(a, "guard"), "true") != 0;
+		char place[32];
+
+		snprintf(place, sizeof(place), "%d:%d", number(a, "line"), number(a, "column"));
+		fprintf(out, "  %-8s %-*s %-10s %5d  %s%s%s\n", place, width, text(a, "name"),
+			text(a, "kind"), number(a, "size"), text(a, "index"),
+			guarded ? "  if " : "", guarded ? text(a, "guard") : "");
+	}
+}
+
+static void print_precision(FILE *out, const cJSON *buffer, const char *kind, int width)
+{
+	const cJSON *set = cJSON_GetObjectItem(buffer, kind);
+	const cJSON *reason = cJSON_GetArrayItem(cJSON_GetObjectItem(set, "reasons"), 0);
+
+	if (!cJSON_GetArraySize(cJSON_GetObjectItem(set, "relations")))
+		return;
+	fprintf(out, "  %-*s %-5s  %s", width, text(buffer, "name"), kind, text(set, "precision"));
+	if (reason && !strcmp(text(set, "precision"), "widened"))
+		fprintf(out, ": %s (line %d)", text(reason, "reason"), number(reason, "line"));
+	fputc('\n', out);
+}
+
+void print_summary(FILE *out, const cJSON *summary)
+{
+	const cJSON *kernel, *item;
+
+	EACH (kernel, summary, "kernels") {
+		int width = widest_name(kernel, "buffers", 6);
+		const char *separator = "";
+
+		fprintf(out, "kernel %s(", text(kernel, "name"));
+		EACH (item, kernel, "args") {
+			fprintf(out, "%s%s %s", separator, text(item, "type"), text(item, "name"));
+			separator = ", ";
+		}
+		fputs(")\n", out);
+		print_accesses(out, kernel, width);
+		fputc('\n', out);
+		EACH (item, kernel, "buffers") {
+			print_precision(out, item, "read", width);
+			print_precision(out, item, "write", width);
+		}
+		EACH (item, kernel, "notes")
+			fprintf(out, "  uses %s\n", text(item, "text"));
+		fputs(kernel->next ? "\n" : "", out);
+	}
+}
+
+static void print_set(FILE *out, const cJSON *buffer, const char *kind, int width)
+{
+	const cJSON *set = cJSON_GetObjectItem(buffer, kind), *box, *repeat;
+	int count = 0;
+
+	fprintf(out, "  %-*s %-10s %12s  %-5s ", width, text(buffer, "name"), kind,
+		text(set, "bytes"), cJSON_IsTrue(cJSON_GetObjectItem(set, "exact")) ? "yes" : "no");
+	EACH (box, set, "boxes") {
+		if (++count > BOXES_SHOWN)
+			continue;
+		fprintf(out, "%s%s at %s", count > 1 ? "; " : " ", text(box, "size"),
+			text(box, "offset"));
+		EACH (repeat, box, "repeat")
+			fprintf(out, " x%s every %s", repeat->child->valuestring,
+				repeat->child->next->valuestring);
+	}
+	if (count > BOXES_SHOWN)
+		fprintf(out, "; and %d more", count - BOXES_SHOWN);
+	fputs(count ? "\n" : " -\n", out);
+}
+
+static void print_remarks(FILE *out, const cJSON *buffer, const char *kind)
+{
+	const cJSON *set = cJSON_GetObjectItem(buffer, kind),
+		    *at = cJSON_GetObjectItem(set, "widened_at"), *id;
+
+	if (at)
+		fprintf(out, "%s:%d:%d: the %s of %s[%s] is widened: %s\n", text(at, "file"),
+			number(at, "line"), number(at, "column"), kind, text(buffer, "name"),
+			text(at, "index"), text(set, "reason"));
+	at = cJSON_GetObjectItem(set, "outside_at");
+	if (!at)
+		return;
+	fprintf(out, "%s:%d:%d: the %s of %s[%s] is out of bounds in work-item (", text(at, "file"),
+		number(at, "line"), number(at, "column"), kind, text(buffer, "name"),
+		text(at, "index"));
+	EACH (id, at, "work_item")
+		fprintf(out, "%s%s", id->valuestring, id->next ? ", " : ")\n");
+}
+
+void print_footprint(FILE *out, const cJSON *footprint)
+{
+	int width = widest_name(footprint, "local", widest_name(footprint, "buffers", 6));
+	const cJSON *buffer;
+
+	fprintf(out, "kernel %s\n  %-*s %-10s %12s  %-5s  %s\n", text(footprint, "kernel"), width,
+		"buffer", "set", "bytes", "exact", "boxes");
+	for (int local = 0; local < 2; local++) {
+		EACH (buffer, footprint, local ? "local" : "buffers") {
+			print_set(out, buffer, "read", width);
+			print_set(out, buffer, "write", width);
+			if (!cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetObjectItem(buffer, "write"),
+							      "exact")))
+				print_set(out, buffer, "must_write", width);
+		}
+	}
+	for (int local = 0; local < 2; local++) {
+		EACH (buffer, footprint, local ? "local" : "buffers") {
+			print_remarks(out, buffer, "read");
+			print_remarks(out, buffer, "write");
+			if (!strcmp(text(buffer, "out_of_bounds"), "possible"))
+				fprintf(out, "an access to %s may be out of bounds\n",
+					text(buffer, "name"));
+		}
+	}
+}
+
+/* A summary has no folders in it. */
+static const char *full_path(const char *name, const char *const *paths, int count)
+{
+	for (int i = 0; i < count; i++)
+		if (!strcmp(basename(paths[i]), name))
+			return paths[i];
+	return name;
+}
+
+int print_widenings(FILE *out, const cJSON *summary, const char *const *paths, int path_count)
+{
+	const cJSON *kernel, *buffer, *reason;
+	int count = 0;
+
+	EACH (kernel, summary, "kernels") {
+		EACH (buffer, kernel, "buffers") {
+			for (int kind = KIND_READ; kind <= KIND_WRITE; kind++) {
+				const cJSON *set = cJSON_GetObjectItem(buffer, kind_names[kind]);
+
+				if (strcmp(text(set, "precision"), "widened") != 0 ||
+				    !strcmp(text(buffer, "space"), "local"))
+					continue;
+				EACH (reason, set, "reasons") {
+					const cJSON *a = cJSON_GetArrayItem(
+						cJSON_GetObjectItem(kernel, "accesses"),
+						number(reason, "access"));
+
+					fprintf(out,
+						"%s:%d:%d: error: in kernel '%s', the %s of %s[%s] "
+						"is widened: %s\n",
+						full_path(text(a, "file"), paths, path_count),
+						number(a, "line"), number(a, "column"),
+						text(kernel, "name"), kind_names[kind],
+						text(buffer, "name"), text(a, "index"),
+						text(reason, "reason"));
+					count++;
+				}
+			}
+		}
+	}
+	return count;
+}

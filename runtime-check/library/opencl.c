@@ -1,0 +1,100 @@
+#include "runtime-check/library/opencl.h"
+
+#include <stdlib.h>
+
+static const char *code_name(cl_int code)
+{
+#define NAME(constant) [-(constant)] = #constant
+	static const char *const names[] = {NAME(CL_DEVICE_NOT_AVAILABLE),
+					    NAME(CL_COMPILER_NOT_AVAILABLE),
+					    NAME(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+					    NAME(CL_OUT_OF_RESOURCES),
+					    NAME(CL_OUT_OF_HOST_MEMORY),
+					    NAME(CL_BUILD_PROGRAM_FAILURE),
+					    NAME(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+					    NAME(CL_INVALID_VALUE),
+					    NAME(CL_INVALID_CONTEXT),
+					    NAME(CL_INVALID_COMMAND_QUEUE),
+					    NAME(CL_INVALID_MEM_OBJECT),
+					    NAME(CL_INVALID_SAMPLER),
+					    NAME(CL_INVALID_BUILD_OPTIONS),
+					    NAME(CL_INVALID_KERNEL_NAME),
+					    NAME(CL_INVALID_KERNEL),
+					    NAME(CL_INVALID_ARG_INDEX),
+					    NAME(CL_INVALID_ARG_VALUE),
+					    NAME(CL_INVALID_ARG_SIZE),
+					    NAME(CL_INVALID_KERNEL_ARGS),
+					    NAME(CL_INVALID_WORK_DIMENSION),
+					    NAME(CL_INVALID_WORK_GROUP_SIZE),
+					    NAME(CL_INVALID_WORK_ITEM_SIZE),
+					    NAME(CL_INVALID_GLOBAL_OFFSET),
+					    NAME(CL_INVALID_EVENT_WAIT_LIST),
+					    NAME(CL_INVALID_EVENT),
+					    NAME(CL_INVALID_OPERATION),
+					    NAME(CL_INVALID_BUFFER_SIZE),
+					    NAME(CL_INVALID_GLOBAL_WORK_SIZE)};
+
+	return code < 0 && code > -(int)(sizeof(names) / sizeof(*names)) && names[-code]
+		       ? names[-code]
+		       : "an error";
+}
+
+reach_status opencl_status(cl_int code, const char *call, reach_error *err)
+{
+	if (code == CL_SUCCESS)
+		return REACH_OK;
+	error_set(err, REACH_ERROR_OPENCL, "%s failed with %s (%d)", call, code_name(code), code);
+	if (err)
+		err->opencl_status = code;
+	return REACH_ERROR_OPENCL;
+}
+
+static reach_status program_info(cl_program program, cl_device_id device, cl_uint what,
+				 size_t *size, char *text, reach_error *err)
+{
+	return device ? CALL(err, clGetProgramBuildInfo, program, device, what, *size, text, size)
+		      : CALL(err, clGetProgramInfo, program, what, *size, text, size);
+}
+
+reach_status program_text(cl_program program, cl_device_id device, cl_uint what, char **text,
+			  reach_error *err)
+{
+	size_t size = 0;
+	reach_status status = program_info(program, device, what, &size, NULL, err);
+
+	*text = status ? NULL : calloc(size + 1, 1);
+	if (status || !*text)
+		return status ? status : fail_memory(err);
+	return size ? program_info(program, device, what, &size, *text, err) : REACH_OK;
+}
+
+reach_status program_build(cl_context context, cl_device_id device, const char *source,
+			   const char *options, cl_program *out, reach_error *err)
+{
+	reach_status status;
+	char *log = NULL;
+	cl_int code;
+
+	*out = clCreateProgramWithSource(context, 1, &source, NULL, &code);
+	if (code)
+		return opencl_status(code, "clCreateProgramWithSource", err);
+	code = clBuildProgram(*out, 1, &device, options, NULL, NULL);
+	if (code == CL_BUILD_PROGRAM_FAILURE &&
+	    !program_text(*out, device, CL_PROGRAM_BUILD_LOG, &log, NULL))
+		status = fail(err, REACH_ERROR_COMPILE, "clBuildProgram failed:\n%s", log);
+	else
+		status = opencl_status(code, "clBuildProgram", err);
+	free(log);
+	if (status) {
+		clReleaseProgram(*out);
+		*out = NULL;
+	}
+	return status;
+}
+
+reach_status check_flags(unsigned flags, unsigned allowed, reach_error *err)
+{
+	return flags & ~allowed ? fail(err, REACH_ERROR_ARGUMENT,
+				       "the flags 0x%x do not apply to this call", flags & ~allowed)
+				: REACH_OK;
+}

@@ -1,0 +1,86 @@
+/* Asks a device's compiler for its macros, by building a program whose kernels exist or not
+ * depending on them. Nothing has to run.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime-check/library/summary.h"
+
+enum { DEFINED = 31, TOO_LARGE = 32 }; /* lower answers are the bits of a value */
+
+static void ask(FILE *out, int macro, int answer)
+{
+	fprintf(out, "__kernel void reach_%d_%d(__global int *p) { *p = 0; }\n#endif\n", macro,
+		answer);
+}
+
+static char *probe_source(const struct macro *macros, int count)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		return NULL;
+	fputs("__kernel void reach_probe(__global int *p) { *p = 0; }\n", out);
+	for (int i = 0; i < count; i++) {
+		fprintf(out, "#ifdef %s\n", macros[i].name);
+		for (int bit = 0; macros[i].has_value && bit <= DEFINED; bit++) {
+			fprintf(out, "#if ((%s + 0) >> %d) %s\n", macros[i].name, bit,
+				bit < DEFINED ? "& 1" : "");
+			ask(out, i, bit < DEFINED ? bit : TOO_LARGE);
+		}
+		ask(out, i, DEFINED);
+	}
+	if (fclose(out)) {
+		free(text);
+		return NULL;
+	}
+	return text;
+}
+
+static reach_status read_answers(const char *names, struct macro *macros, int count,
+				 reach_error *err)
+{
+	for (int i = 0; i < count; i++) {
+		macros[i].defined = false;
+		macros[i].value = !macros[i].has_value;
+	}
+	for (const char *at = names; (at = strstr(at, "reach_")); at++) {
+		char *end;
+		long macro = strtol(at + 6, &end, 10),
+		     answer = *end == '_' ? strtol(end + 1, NULL, 10) : -1;
+
+		if (macro < 0 || macro >= count || answer < 0)
+			continue;
+		if (answer >= TOO_LARGE)
+			return fail(err, REACH_ERROR_ANALYZER,
+				    "the device's macro %s is out of range", macros[macro].name);
+		macros[macro].defined = true;
+		macros[macro].value |= answer < DEFINED ? 1 << answer : 0;
+	}
+	return strstr(names, "reach_probe") ? REACH_OK
+					    : fail(err, REACH_ERROR_ANALYZER,
+						   "the driver does not list a program's kernels");
+}
+
+reach_status probe_macros(const struct build *build, cl_device_id device, struct macro *macros,
+			  int count, reach_error *err)
+{
+	char *source = probe_source(macros, count), *names = NULL;
+	cl_program program = NULL;
+	reach_status status = source ? program_build(build->context, device, source, build->options,
+						     &program, err)
+				     : fail_memory(err);
+
+	if (!status)
+		status = program_text(program, NULL, CL_PROGRAM_KERNEL_NAMES, &names, err);
+	if (!status)
+		status = read_answers(names, macros, count, err);
+	if (program)
+		clReleaseProgram(program);
+	free(names);
+	free(source);
+	return status;
+}

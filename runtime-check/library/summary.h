@@ -1,0 +1,38 @@
+/* Summaries as handles, and finding the one that describes what a device really compiles. */
+#ifndef RUNTIME_CHECK_LIBRARY_SUMMARY_H
+#define RUNTIME_CHECK_LIBRARY_SUMMARY_H
+
+#include <stdatomic.h>
+
+#include "passes/summary/summary.h"
+#include "runtime-check/library/opencl.h"
+
+struct reach_summary {
+	struct summary summary;
+	atomic_int references;
+};
+
+/* Takes over "*from", also on failure. */
+reach_status summary_adopt(struct summary *from, reach_summary **out, reach_error *err);
+
+/* Accepts NULL. */
+reach_summary *summary_retain(reach_summary *summary);
+
+/* A program as the driver is given it. */
+struct build {
+	cl_context context;
+	const cl_device_id *devices;
+	cl_uint device_count;
+	const char *source, *options;
+};
+
+/* resolve.c: a new reference to "given" if it describes the build, else to a fresh analysis.
+ * NULL if there can be neither, and then "why" says why.
+ */
+reach_summary *summary_resolve(const struct build *build, reach_summary *given, reach_error *why);
+
+/* probe.c: overwrites each macro with what the device's compiler has. */
+reach_status probe_macros(const struct build *build, cl_device_id device, struct macro *macros,
+			  int count, reach_error *err);
+
+#endif

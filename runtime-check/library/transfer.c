@@ -1,0 +1,196 @@
+#include "runtime-check/library/transfer.h"
+
+#include "passes/region/box.h"
+
+/* In bytes copied: the cost of one more row in a rect command, and of one more command. */
+enum { ROW_COST = 48, COMMAND_COST = 8192 };
+
+/* Drivers copy rects with hardware that has pitches of 31 bits. */
+#define MAX_PITCH ((size_t)1 << 30)
+
+struct walk {
+	struct transfer *t;
+	reach_error *err;
+	reach_status status;
+};
+
+static reach_box public_box(const struct box *box)
+{
+	struct repeat rows = box->repeats > 0 ? box->repeat[0] : (struct repeat){1, 0};
+	struct repeat slices = box->repeats > 1 ? box->repeat[1] : (struct repeat){1, 0};
+
+	return (reach_box){box->offset, box->size,    rows.count,
+			   rows.stride, slices.count, slices.stride};
+}
+
+/* Each command waits for the one before, so the last event stands for all, on any queue. */
+static reach_status enqueue(struct transfer *t, const reach_box *b, reach_error *err)
+{
+	size_t origin[3] = {b->offset, 0, 0}, extent[3] = {b->size, b->rows, b->slices},
+	       zero[3] = {0};
+	const cl_event *wait = t->last ? &t->last : t->wait_list;
+	cl_uint count = t->last ? 1 : t->wait_count;
+	char *host = t->host + b->offset;
+	reach_status status;
+	cl_event event;
+
+	if (b->rows == 1) {
+		status = t->uploads ? CALL(err, clEnqueueWriteBuffer, t->queue, t->buffer, CL_FALSE,
+					   b->offset, b->size, host, count, wait, &event)
+				    : CALL(err, clEnqueueReadBuffer, t->queue, t->buffer, CL_FALSE,
+					   b->offset, b->size, host, count, wait, &event);
+	} else {
+		status =
+			t->uploads
+				? CALL(err, clEnqueueWriteBufferRect, t->queue, t->buffer, CL_FALSE,
+				       origin, zero, extent, b->row_pitch, b->slice_pitch,
+				       b->row_pitch, b->slice_pitch, host, count, wait, &event)
+				: CALL(err, clEnqueueReadBufferRect, t->queue, t->buffer, CL_FALSE,
+				       origin, zero, extent, b->row_pitch, b->slice_pitch,
+				       b->row_pitch, b->slice_pitch, host, count, wait, &event);
+	}
+	if (status)
+		return status;
+	if (t->last)
+		clReleaseEvent(t->last);
+	t->last = event;
+	t->bytes += b->size * b->rows * b->slices;
+	t->commands++;
+	return REACH_OK;
+}
+
+/* Cuts the box until a rect command can take it. */
+static reach_status enqueue_box(struct transfer *t, reach_box b, reach_error *err)
+{
+	bool bad_rows = b.rows > 1 && b.row_pitch > MAX_PITCH;
+	bool bad_slices =
+		b.slices > 1 && (b.slice_pitch % b.row_pitch ||
+				 b.slice_pitch < b.rows * b.row_pitch || b.slice_pitch > MAX_PITCH);
+	reach_status status = REACH_OK;
+
+	if (!bad_rows && !bad_slices)
+		return enqueue(t, &b, err);
+	if (b.slices > b.rows &&
+	    b.slice_pitch <= MAX_PITCH) /* fewer commands the other way round */
+		b = (reach_box){b.offset, b.size, b.slices, b.slice_pitch, b.rows, b.row_pitch};
+	else if (b.slices == 1)
+		b = (reach_box){b.offset, b.size, 1, 0, b.rows, b.row_pitch};
+	for (size_t i = 0; i < b.slices && !status; i++)
+		status = enqueue_box(t,
+				     (reach_box){b.offset + i * b.slice_pitch, b.size, b.rows,
+						 b.row_pitch, 1, 0},
+				     err);
+	return status;
+}
+
+static bool visit_copy(const struct box *box, void *user)
+{
+	struct walk *w = user;
+
+	w->status = enqueue_box(w->t, public_box(box), w->err);
+	return !w->status;
+}
+
+reach_status transfer_enqueue(struct transfer *t, const region *r, reach_error *err)
+{
+	struct walk w = {t, err, REACH_OK};
+
+	if (r->failed)
+		return fail_memory(err);
+	region_each_box(r, 2, visit_copy, &w);
+	return w.status;
+}
+
+void transfer_cover(region *out, const region *r)
+{
+	region_cover(out, r, ROW_COST, COMMAND_COST);
+}
+
+reach_status finish_command(cl_command_queue queue, cl_event last, const reach_options *options,
+			    reach_error *err)
+{
+	reach_status status = REACH_OK;
+
+	if (!last && options &&
+	    (options->event || (options->flags & REACH_BLOCKING && options->wait_count)))
+		status = CALL(err, clEnqueueMarkerWithWaitList, queue, options->wait_count,
+			      options->wait_list, &last);
+	if (!status && last && options && options->flags & REACH_BLOCKING)
+		status = CALL(err, clWaitForEvents, 1, &last);
+	if (!status && options && options->event)
+		*options->event = last;
+	else if (last)
+		clReleaseEvent(last);
+	return status;
+}
+
+static reach_status copy(struct transfer t, const region *r, const reach_options *options,
+			 reach_error *err)
+{
+	unsigned flags = options ? options->flags : 0;
+	reach_status status = check_flags(flags, REACH_BLOCKING | REACH_REST_IS_CURRENT, err);
+	region cover = {0};
+
+	if (!r)
+		return fail(err, REACH_ERROR_ARGUMENT,
+			    "the region is NULL: the argument is no buffer, or the launch is not "
+			    "evaluated");
+	if (status || REQUIRE(err, t.queue) || (r->count && REQUIRE(err, t.host)))
+		return REACH_ERROR_ARGUMENT;
+	t.wait_count = options ? options->wait_count : 0;
+	t.wait_list = options ? options->wait_list : NULL;
+	if (flags & REACH_REST_IS_CURRENT)
+		transfer_cover(&cover, r);
+	status = transfer_enqueue(&t, flags & REACH_REST_IS_CURRENT ? &cover : r, err);
+	region_free(&cover);
+	if (status && t.last)
+		finish_command(t.queue, t.last, &(reach_options){.flags = flags}, NULL);
+	return status ? status : finish_command(t.queue, t.last, options, err);
+}
+
+reach_status reach_enqueue_upload(cl_command_queue queue, cl_mem buffer, const void *host,
+				  const reach_region *region, const reach_options *options,
+				  reach_error *err)
+{
+	return copy(
+		(struct transfer){
+			.queue = queue, .buffer = buffer, .host = (char *)host, .uploads = true},
+		region, options, err);
+}
+
+reach_status reach_enqueue_download(cl_command_queue queue, cl_mem buffer, void *host,
+				    const reach_region *region, const reach_options *options,
+				    reach_error *err)
+{
+	return copy((struct transfer){.queue = queue, .buffer = buffer, .host = host}, region,
+		    options, err);
+}
+
+size_t reach_region_bytes(const reach_region *region)
+{
+	return region ? (size_t)region_bytes(region) : 0;
+}
+
+struct listing {
+	reach_box *boxes;
+	size_t room, count;
+};
+
+static bool visit_listing(const struct box *box, void *user)
+{
+	struct listing *l = user;
+
+	if (l->count < l->room)
+		l->boxes[l->count] = public_box(box);
+	l->count++;
+	return true;
+}
+
+size_t reach_region_boxes(const reach_region *region, reach_box *boxes, size_t room)
+{
+	struct listing l = {boxes, boxes ? room : 0, 0};
+
+	if (region)
+		region_each_box(region, 2, visit_listing, &l);
+	return l.count;
+}
