@@ -1,0 +1,55 @@
+# A relocatable tree, and a Debian package for each of its three components.
+
+include(CMakePackageConfigHelpers)
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/clreach")
+
+install(TARGETS clreach-library EXPORT clreach-library LIBRARY COMPONENT runtime NAMELINK_COMPONENT development)
+install(EXPORT clreach-library NAMESPACE clreach:: DESTINATION "${package_dir}" COMPONENT development)
+install(DIRECTORY include/clreach TYPE INCLUDE COMPONENT development)
+
+write_basic_package_version_file(clreach-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/clreach-config.cmake cmake/clreach-hook.cmake "${PROJECT_BINARY_DIR}/clreach-config-version.cmake"
+	DESTINATION "${package_dir}" COMPONENT development)
+
+file(RELATIVE_PATH prefix_from_pc "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
+string(REGEX REPLACE "/$" "" prefix_from_pc "${prefix_from_pc}")
+file(RELATIVE_PATH include_from_prefix "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+file(RELATIVE_PATH bin_from_prefix "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_BINDIR}")
+configure_file(cmake/clreach.pc.in clreach.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/clreach.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT development)
+install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/libclreach${PROJECT_VERSION_MAJOR}"
+	RENAME copyright COMPONENT runtime)
+
+if(NOT CLREACH_RUNTIME_ONLY)
+	install(TARGETS clreach-command EXPORT clreach-command RUNTIME COMPONENT analyzer)
+	install(EXPORT clreach-command NAMESPACE clreach:: DESTINATION "${package_dir}" COMPONENT analyzer)
+	install(TARGETS clreach-analyzer RUNTIME DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/clreach" COMPONENT analyzer)
+	install(DIRECTORY reports/schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/clreach" COMPONENT analyzer)
+	install(FILES cli/clreach.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT analyzer)
+	install(FILES cli/completion.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"
+		RENAME clreach COMPONENT analyzer)
+	install(DIRECTORY docs/ TYPE DOC COMPONENT analyzer)
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The clreach authors")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(runtime_package libclreach${PROJECT_VERSION_MAJOR})
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME ${runtime_package})
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "clreach (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_RUNTIME_DESCRIPTION "The library that moves only those bytes.")
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME libclreach-dev)
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS "${runtime_package} (= ${PROJECT_VERSION}), ocl-icd-opencl-dev")
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_RECOMMENDS "clreach (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "The headers, the CMake package and the pkg-config file.")
+set(CPACK_DEBIAN_ANALYZER_PACKAGE_NAME clreach)
+set(CPACK_DEBIAN_ANALYZER_DESCRIPTION "The command and the analyzer.")
+include(CPack)

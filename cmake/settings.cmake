@@ -7,7 +7,6 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # The build tree has the layout of an installed one, so the analyzer is found in the same way.
-set(CLREACH_ANALYZER_DIR "${CMAKE_INSTALL_LIBEXECDIR}/clreach")
 foreach(kind BIN LIB)
 	file(RELATIVE_PATH CLREACH_ANALYZER_FROM_${kind} "${CMAKE_INSTALL_FULL_${kind}DIR}"
 		"${CMAKE_INSTALL_FULL_LIBEXECDIR}/clreach/clreach-analyzer")

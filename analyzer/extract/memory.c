@@ -97,6 +97,8 @@ void store_value(struct extractor *x, LLVMValueRef operand, struct lane pointer,
 		a = touch(x, operand, advanced(x, pointer, integer(&x->g, 64, start)), end - start,
 			  KIND_WRITE);
 		a->sure = unset || member_count(scalar) ? NODE_FALSE : value->lanes[i].defined;
+		if (i == 3 && value->count == 4 && start == at && a->sure == NODE_FALSE)
+			a->why = "the fourth lane is padding, or was never set";
 		a->granule = vector ? (int)LLVMConstIntGetZExtValue(vector) : 0;
 		start = next ? next : padded;
 		if (start > end && LLVMIsAStoreInst(x->at))

@@ -120,9 +120,14 @@ static void mark_function(struct editor *e, LLVMValueRef function)
 		if (!is_initialised(i))
 			fill_unset(e, i, LLVMGetAllocatedType(i), NULL);
 	}
-	FOR_INSTRUCTIONS (i, function)
+	FOR_INSTRUCTIONS (i, function) {
+		/* Nothing else can see a private variable, volatile or not. */
+		if ((LLVMIsALoadInst(i) || LLVMIsAStoreInst(i)) &&
+		    space_of(LLVMGetOperand(i, !LLVMIsALoadInst(i))) == SPACE_PRIVATE)
+			LLVMSetVolatile(i, false);
 		if (!replace_auto_init(e, i) && LLVMIsAStoreInst(i))
 			split_lane_store(e, i);
+	}
 	FOR_INSTRUCTIONS (i, function) {
 		const char *callee = callee_name(i);
 

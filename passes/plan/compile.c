@@ -95,6 +95,27 @@ static void bound_parameters(struct compiler *c, const struct system *s, struct 
 	}
 }
 
+/* The parameters of the base become a shift, if that is all they do and no byte is far off. */
+static void set_base(struct compiler *c, struct piece *piece, poly base)
+{
+	const struct parameter *parameters = c->plan->parameters;
+	struct range near = RANGE(-BUFFER_LIMIT / 2, BUFFER_LIMIT / 2), shift = RANGE(0, 0);
+	struct range reach = RANGE(base->constant, base->constant);
+
+	for (const struct term *t = base->terms; t < base->terms + base->count; t++)
+		shift = range_add(shift, range_mul(range_scale(parameters[t->var].range, t->coef),
+						   parameters[t->scale].range));
+	for (const struct dim *d = piece->dims; d < piece->dims + piece->dim_count; d++)
+		reach = range_add(reach, range_scale(d->range, d->stride->constant));
+	if (base->count && !piece->parametric && range_within(shift, near) &&
+	    range_within(reach, near)) {
+		piece->shift = keep(c, piece, poly_linear(c->scratch, 1, base, -base->constant));
+		piece->parametric = false;
+		base = poly_constant(c->scratch, base->constant);
+	}
+	piece->base = keep(c, piece, base);
+}
+
 static void fill_piece(struct compiler *c, const struct system *s, const int *columns,
 		       struct piece *piece)
 {
@@ -111,7 +132,6 @@ static void fill_piece(struct compiler *c, const struct system *s, const int *co
 	}
 	for (int i = 0; i < s->scales; i++)
 		base = add_constants(c, s, base, system_row(s, i), s->scale[i]);
-	piece->base = keep(c, piece, base);
 	bound_parameters(c, s, piece);
 	for (int i = s->scales; i < s->rows; i++) {
 		poly constant = add_constants(c, s, zero, system_row(s, i), 0);
@@ -129,6 +149,7 @@ static void fill_piece(struct compiler *c, const struct system *s, const int *co
 			     {keep(c, piece, constant),
 			      arena_copy(arena, coefs, piece->dim_count * sizeof(wide))});
 	}
+	set_base(c, piece, base);
 }
 
 /* Lists the columns that are dimensions and counts the coupled rows. Returns -1 if a scan could

@@ -235,14 +235,19 @@ static bool measure(struct launch *l, const struct share *share, struct footprin
 
 	harvest->boxes = l->effort->boxes;
 	harvest->work = l->effort->region;
-	if (share) {
+	for (int i = 0; share && i < share->shape_count; i++) {
+		const struct shape *shape = &share->shapes[i];
+		wide shift = shape->shift ? poly_value(shape->shift, l->plans[0]->values) : 0;
+
 		for (int k = 0; k < 4; k++)
-			pile_add(&harvest->piles[k / 2][k % 2], &share->settled[k / 2][k % 2],
-				 &harvest->work);
-		for (int i = 0; share->parametric && i < share->count; i++)
-			if (share->pieces[i].parametric)
-				piece_scan(&share->pieces[i], l->plans[0]->values, harvest);
+			if (shape->regions[k / 2][k % 2].count)
+				pile_add(&harvest->piles[k / 2][k % 2],
+					 &shape->regions[k / 2][k % 2], (int64_t)shift,
+					 &harvest->work);
 	}
+	for (int i = 0; share && share->parametric && i < share->count; i++)
+		if (share->pieces[i].parametric)
+			piece_scan(&share->pieces[i], l->plans[0]->values, harvest);
 	harvest_take(harvest, f->found);
 	conclude(l, f, READS);
 	conclude(l, f, WRITES);

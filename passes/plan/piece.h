@@ -29,16 +29,17 @@ struct coupled {
 	wide *coefs;
 };
 
-/* The bytes base + strides . x + [0, size), for each x within the dimensions' ranges that meets
- * the bounds and the coupled rows.
+/* The bytes shift + base + strides . x + [0, size), for each x within the dimensions' ranges that
+ * meets the bounds and the coupled rows.
  */
 struct piece {
 	const struct access *access;
 	unsigned kinds;
 	const struct doubt *doubt;
-	bool parametric;
+	bool parametric; /* in more than its shift */
 	region listed; /* if it has no base, its bytes */
 	poly base;
+	poly shift; /* the parameters that only move it, taken out of the base; or NULL */
 	struct dim *dims;
 	struct bound *bounds;
 	struct coupled *coupled;
@@ -61,6 +62,7 @@ static inline wide poly_value(poly p, const wide *values)
 	return sum;
 }
 
+/* Leaves the shift out if "values" is NULL, which it may be unless the piece is parametric. */
 void piece_scan(const struct piece *piece, const wide *values, struct harvest *harvest);
 
 /* Runs an access for each work-item. Fills in the bytes that it certainly and possibly touches,

@@ -26,7 +26,7 @@ void harvest_take(struct harvest *harvest, region out[2][2])
 		pile_take(&harvest->piles[0][kind], certain, &harvest->work);
 		pile_take(&harvest->piles[1][kind], possible, &harvest->work);
 		if (certain->failed || possible->failed)
-			region_set_range(possible, -1, BUFFER_LIMIT);
+			region_set_range(possible, -2 * BUFFER_LIMIT, 2 * BUFFER_LIMIT);
 		if (certain->failed)
 			region_clear(certain);
 	}
@@ -82,16 +82,32 @@ static void enumerate(struct build *build, struct compiler *c, int first)
 	build->enumeration += MAX(in->work, 0);
 }
 
+static bool same_shift(poly a, poly b)
+{
+	return a && b ? poly_same_terms(a, b) : a == b;
+}
+
 static void settle_share(struct build *build, struct share *share)
 {
-	build->harvest->boxes = build->effort->boxes;
-	build->harvest->work = build->effort->region;
-	for (const struct piece *p = share->pieces; p < share->pieces + share->count; p++) {
-		share->parametric |= p->parametric;
-		if (!p->parametric)
-			piece_scan(p, NULL, build->harvest);
+	const struct piece *end = share->pieces + share->count;
+
+	for (const struct piece *first = share->pieces; first < end; first++) {
+		bool settled = first->parametric;
+
+		share->parametric |= first->parametric || first->shift;
+		for (int i = 0; i < share->shape_count && !settled; i++)
+			settled = same_shift(share->shapes[i].shift, first->shift);
+		if (settled)
+			continue;
+		PUSH(&build->plan->arena, share->shapes, share->shape_count,
+		     {.shift = first->shift});
+		build->harvest->boxes = build->effort->boxes;
+		build->harvest->work = build->effort->region;
+		for (const struct piece *p = first; p < end; p++)
+			if (!p->parametric && same_shift(p->shift, first->shift))
+				piece_scan(p, NULL, build->harvest);
+		harvest_take(build->harvest, share->shapes[share->shape_count - 1].regions);
 	}
-	harvest_take(build->harvest, share->settled);
 }
 
 /* Stops early if it demands more inputs to be fixed. */
@@ -175,8 +191,8 @@ void plan_free(struct plan *plan)
 		return;
 	for (int i = 0; plan->shares && i < plan->model->object_count; i++) {
 		drop_pieces(&plan->shares[i], 0);
-		for (int k = 0; k < 4; k++)
-			region_free(&plan->shares[i].settled[k / 2][k % 2]);
+		for (int k = 0; k < 4 * plan->shares[i].shape_count; k++)
+			region_free(&plan->shares[i].shapes[k / 4].regions[k / 2 % 2][k % 2]);
 	}
 	arena_free(&plan->arena);
 	free(plan);

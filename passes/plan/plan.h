@@ -17,12 +17,18 @@ struct parameter {
 	struct range range;
 };
 
+/* The union of the pieces that one shift moves and no parameter reshapes, as in a harvest. */
+struct shape {
+	poly shift; /* or NULL */
+	region regions[2][2];
+};
+
 /* The pieces of one object. */
 struct share {
 	struct piece *pieces;
-	int count;
-	bool parametric;
-	region settled[2][2]; /* the union of those without parameters, as in a harvest */
+	struct shape *shapes;
+	int count, shape_count;
+	bool parametric; /* some piece is, or has a shift */
 };
 
 struct plan {

@@ -190,7 +190,7 @@ void piece_scan(const struct piece *piece, const wide *values, struct harvest *h
 		for (int kind = 0; kind < 2; kind++)
 			if (piece->kinds >> kind & 1)
 				pile_add(&harvest->piles[piece->doubt != NULL][kind],
-					 &piece->listed, &harvest->work);
+					 &piece->listed, 0, &harvest->work);
 		return;
 	}
 	for (int i = 0; i < piece->dim_count; i++) {
@@ -210,6 +210,8 @@ void piece_scan(const struct piece *piece, const wide *values, struct harvest *h
 	s.piece = piece;
 	s.harvest = harvest;
 	s.base = poly_value(piece->base, values);
+	if (values && piece->shift)
+		s.base += poly_value(piece->shift, values);
 	for (int i = 0; i < piece->coupled_count; i++)
 		s.constants[i] = poly_value(piece->coupled[i].constant, values);
 	if (piece->coupled_count)

@@ -168,11 +168,15 @@ void pile_add_box(struct pile *pile, struct box *box, long *work)
 	pile_carry(pile, work);
 }
 
-void pile_add(struct pile *pile, const region *r, long *work)
+void pile_add(struct pile *pile, const region *r, int64_t shift, long *work)
 {
+	region *top = &pile->levels[pile->height];
+
 	if (region_is_empty(r))
 		return;
-	region_copy(&pile->levels[pile->height], r);
+	region_copy(top, r);
+	for (size_t i = 0; shift && i < top->count; i += 1 + top->spans[i].nested)
+		top->spans[i].start += shift;
 	pile_carry(pile, work);
 }
 

@@ -39,7 +39,7 @@ struct pile {
 };
 
 void pile_add_box(struct pile *pile, struct box *box, long *work);
-void pile_add(struct pile *pile, const region *r, long *work);
+void pile_add(struct pile *pile, const region *r, int64_t shift, long *work);
 
 /* Moves the union to "out" and leaves the pile empty. */
 void pile_take(struct pile *pile, region *out, long *work);

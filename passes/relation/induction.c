@@ -80,7 +80,7 @@ static const struct doubt *why_irregular(struct builder *b, const struct node *n
 	if (why)
 		return why;
 	if (n->traits & TRAIT_DATA)
-		return new_doubt(b, DOUBT_DATA,
+		return new_doubt(b, n->traits & TRAIT_ALWAYS_DATA ? DOUBT_DATA : DOUBT_SHAPE,
 				 arena_printf(b->arena, "'%s' depends on data", label->text),
 				 label->line);
 	return new_doubt(b, DOUBT_SHAPE, arena_printf(b->arena, "'%s' steps unevenly", label->text),

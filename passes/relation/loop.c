@@ -2,7 +2,7 @@
 #include "passes/relation/builder.h"
 #include "passes/relation/search.h"
 
-enum { MAX_UNROLLED = 66, MAX_COPIES = 4096 };
+enum { MAX_UNROLLED = 66, MAX_COPIES = 4096, MAX_SEARCHED = 4 };
 
 /* No device finishes a loop this long. */
 #define ENDLESS ((wide)1 << 62)
@@ -33,18 +33,19 @@ struct frame *rolled_frame(struct builder *b, struct run *run, poly counter)
 static bool wants_unrolling(struct builder *b, struct run *run)
 {
 	const struct loop *loop = &b->model->loops[run->loop];
+	const struct node *back = &b->model->nodes[loop->back];
+	unsigned hopeless = back->traits & TRAIT_DATA ? TRAIT_DATA : TRAIT_ALWAYS_DATA;
 
-	if (!b->inputs &&
-	    (b->model->nodes[loop->back].inputs || b->model->nodes[loop->back].traits))
+	if (!b->inputs && (back->inputs || back->traits))
 		return false;
 	for (int i = 0; i < loop->phi_count; i++)
-		if (!(b->model->nodes[loop->phis[i]].traits & TRAIT_DATA) &&
+		if (!(b->model->nodes[loop->phis[i]].traits & hopeless) &&
 		    !phi_is_regular(b, run, loop->phis[i]))
 			return true;
 	return loop->irregular;
 }
 
-/* Fails unless intervals show that the loop ends soon for every work-item. */
+/* Fails unless the loop ends soon for every work-item. */
 static bool unroll(struct builder *b, struct run *run)
 {
 	struct frame *frames[MAX_UNROLLED];
@@ -59,6 +60,11 @@ static bool unroll(struct builder *b, struct run *run)
 		frames[count]->copies *= count + 1;
 		exists[count] = alive;
 		alive = both(b, alive, condition(b, frames[count], back));
+		/* Intervals miss the end of a loop that converges, as one that mirrors an index
+		 * does. */
+		if (count < MAX_SEARCHED && alive->kind > F_DOUBT &&
+		    !is_satisfiable(b, both(b, alive, id_domain(b))))
+			alive = &formula_false;
 	}
 	for (int i = 0; i < count; i++)
 		frames[i]->copies = count * run->parent->copies;

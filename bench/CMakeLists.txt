@@ -1,0 +1,5 @@
+add_executable(clreach-bench analyze.c launch.c main.c recorded.c sparse.c)
+clreach_add_kernels(clreach-bench SOURCES cases.cl ../kernels/blur/blur.cl ../kernels/gauss/gauss.cl
+	../kernels/product/product.cl REQUIRE EXACT)
+target_compile_definitions(clreach-bench PRIVATE COMMAND="$<TARGET_FILE:clreach-command>" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(clreach-bench PRIVATE clreach-host clreach-passes)

@@ -1,0 +1,35 @@
+/* Each case is checked, and then timed against its baseline in the same run. */
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include <cjson/cJSON.h>
+#include <stdbool.h>
+
+#include "kernels/host.h"
+
+struct bench {
+	struct host host;
+	bool as_json;
+	char **files;
+	int file_count;
+};
+
+/* "more" holds further fields, or is NULL. It is freed. */
+void report(const struct bench *b, const char *name, double ours, double baseline, const char *unit,
+	    cJSON *more);
+
+/* Sorts them. */
+double median(double *values, int count);
+
+/* Runs a program with its output discarded. Returns its seconds, or -1 if it fails. */
+double time_program(const char *const *argv);
+
+/* What the driver takes to enqueue a small kernel, in microseconds. */
+double enqueue_cost(const struct host *host);
+
+void bench_analyze(const struct bench *b);
+void bench_launch(const struct bench *b);
+void bench_recorded(const struct bench *b);
+void bench_sparse(const struct bench *b);
+
+#endif

@@ -1,0 +1,13 @@
+# Bash completion for clreach.
+_clreach() {
+	local word=${COMP_WORDS[COMP_CWORD]} choices
+	case $COMP_CWORD,${COMP_WORDS[COMP_CWORD - 1]} in
+	1,*) choices="analyze footprint --help --version" ;;
+	*,--format) choices="json text" ;;
+	*,--require) choices="exact" ;;
+	*,--emit) choices="c" ;;
+	*) [[ $word == -* ]] && choices=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -o -- '--[a-z]*' | sort -u) ;;
+	esac
+	mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+}
+complete -o default -F _clreach clreach
