@@ -268,13 +268,16 @@ void sample_generate(struct sample *s, unsigned long seed)
 {
 	static const int wildness[] = {0, 0, 3, 8, 25, 50, 75, 95}, dims[] = {1, 1, 1, 2, 2, 3};
 	static const enum type usual[] = {INT, INT, INT, INT, UINT, UINT, LONG, ULONG};
-	struct generator g = {.sample = s, .dice = seed, .statements_left = 7};
+	struct generator g = {.sample = s, .dice = seed};
 	size_t size;
 
 	*s = (struct sample){.seed = seed};
 	snprintf(s->name, sizeof(s->name), "k%lu", seed);
 	g.dice = roll(&g.dice, UINT64_MAX);
 	s->wildness = PICK(&g.dice, wildness);
+	s->extremeness = chance(&g.dice, 35) ? 100 : s->wildness;
+	/* In a short kernel, no other access hides what is wrong with one. */
+	g.statements_left = chance(&g.dice, 50) ? 2 : 7;
 	s->dims = PICK(&g.dice, dims);
 	g.usual = PICK(&g.dice, usual);
 	g.depth_left = 2 + chance(&g.dice, s->wildness / 2);

@@ -4,7 +4,7 @@
 #include "tests/random/random.h"
 
 /* Extended to 64 bits as its type says. */
-static uint64_t choose_scalar(uint64_t *dice, enum type type, int wildness)
+static uint64_t choose_scalar(uint64_t *dice, enum type type, int extremeness)
 {
 	static const int64_t extremes[] = {
 		0,   0,	    -1,	   -1,	    -7,	       127,	  128,	     255,	256,
@@ -13,7 +13,7 @@ static uint64_t choose_scalar(uint64_t *dice, enum type type, int wildness)
 	int spare = 64 - type_info[type].bits;
 	uint64_t value = 1 + roll(dice, chance(dice, 70) ? 9 : 24);
 
-	if (chance(dice, 4 + wildness / 4)) {
+	if (chance(dice, 4 + extremeness / 3)) {
 		value = PICK(dice, extremes);
 		value += chance(dice, 30) ? roll(dice, 7) - 3 : 0;
 	}
@@ -39,7 +39,7 @@ static void choose_range(struct setup *l, uint64_t *dice, const struct sample *s
 {
 	static const uint64_t far[] = {128, 256, 65536, 1ULL << 31, 1ULL << 32};
 	static const int max_local[] = {8, 4, 3}, max_groups[] = {6, 3, 2};
-	bool huge = chance(dice, 2 + s->wildness / 12), ragged = chance(dice, 8);
+	bool huge = chance(dice, 2 + s->extremeness / 12), ragged = chance(dice, 8);
 	bool offset = chance(dice, 25);
 
 	l->dims = chance(dice, 95) ? (uint64_t)s->dims : 1 + roll(dice, 3);
@@ -52,7 +52,7 @@ static void choose_range(struct setup *l, uint64_t *dice, const struct sample *s
 		l->local_size[d] = local;
 		l->global_size[d] = groups * local - (ragged ? roll(dice, local) : 0);
 		l->offset[d] = used && offset ? roll(dice, 6) : 0;
-		if (l->offset[d] && chance(dice, 3 + s->wildness / 3))
+		if (l->offset[d] && chance(dice, 3 + s->extremeness / 3))
 			l->offset[d] = PICK(dice, far) - l->offset[d];
 		l->first[d] = 0;
 		l->end[d] = l->global_size[d];
@@ -62,11 +62,11 @@ static void choose_range(struct setup *l, uint64_t *dice, const struct sample *s
 		choose_sub_range(l, dice);
 }
 
-static void choose_sizes(struct setup *l, uint64_t *dice, int wildness)
+static void choose_sizes(struct setup *l, uint64_t *dice, int extremeness)
 {
 	for (int i = 0; i < BUFFERS; i++)
 		l->sizes[i] =
-			chance(dice, 10 + wildness / 3) ? 1 + roll(dice, 600) : MAX_BUFFER_BYTES;
+			chance(dice, 10 + extremeness / 3) ? 1 + roll(dice, 600) : MAX_BUFFER_BYTES;
 }
 
 static void vary(struct setup *l, uint64_t *dice, const struct sample *s, bool everything)
@@ -76,13 +76,13 @@ static void vary(struct setup *l, uint64_t *dice, const struct sample *s, bool e
 	everything |= what == 0;
 	for (unsigned i = 0; i < SCALARS; i++)
 		if (everything || (what >= 5 && i == scalar))
-			l->scalars[i] = choose_scalar(dice, s->scalar_types[i], s->wildness);
+			l->scalars[i] = choose_scalar(dice, s->scalar_types[i], s->extremeness);
 	if (everything || what == 1 || what == 2)
 		choose_range(l, dice, s);
 	if (!everything && what == 3)
 		choose_sub_range(l, dice);
 	if (everything || what == 4)
-		choose_sizes(l, dice, s->wildness);
+		choose_sizes(l, dice, s->extremeness);
 	l->salt = roll(dice, UINT64_MAX);
 }
 

@@ -30,6 +30,7 @@ struct sample {
 	char name[24];
 	char *text; /* the owner of the sample frees it */
 	int wildness; /* the percentage of choices that do not imitate real kernels */
+	int extremeness; /* the same for launches */
 	int dims;
 	enum type scalar_types[SCALARS];
 	struct setup launches[LAUNCHES];
