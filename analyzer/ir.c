@@ -28,6 +28,16 @@ bool is_kernel(LLVMValueRef function)
 	       !strstr(name_of(function), "_block_invoke");
 }
 
+bool has_uniform_groups(LLVMValueRef kernel)
+{
+	static const char name[] = "uniform-work-group-size";
+	LLVMAttributeRef uniform = LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex,
+								 name, sizeof(name) - 1);
+	unsigned length;
+
+	return uniform && *LLVMGetStringAttributeValue(uniform, &length) == 't';
+}
+
 const char *name_of(LLVMValueRef value)
 {
 	size_t length;
@@ -155,7 +165,6 @@ struct gep_step gep_step(LLVMTargetDataRef layout, LLVMValueRef gep, int operand
 		step.index = NULL;
 		return step;
 	} else {
-		step.count = member_count(*type);
 		*type = LLVMGetElementType(*type);
 	}
 	step.stride = (int64_t)LLVMABISizeOfType(layout, *type);

@@ -30,13 +30,13 @@ enum touch { TOUCH_READ, TOUCH_READ_PADDING, TOUCH_WRITE_PADDING };
 /* A variable that has not been set holds what was loaded from this global. */
 #define UNSET_NAME "reach.unset"
 
-/* Metadata: a store that is part of a struct copy; a store to a lane, with the vector's size. */
-#define COPY_MARK "reach.copy"
+/* Metadata of a store to a lane: the size of the vector. */
 #define LANE_MARK "reach.lane"
 
 LLVMValueRef first_instruction(LLVMValueRef function);
 LLVMValueRef next_instruction(LLVMValueRef instruction);
 bool is_kernel(LLVMValueRef function);
+bool has_uniform_groups(LLVMValueRef kernel);
 const char *name_of(LLVMValueRef value);
 
 /* Of an instruction or a constant expression; else 0. */
@@ -67,11 +67,10 @@ LLVMValueRef metadata_item(LLVMValueRef node, unsigned index);
 unsigned member_count(LLVMTypeRef type);
 LLVMTypeRef member_of(LLVMTargetDataRef layout, LLVMTypeRef type, unsigned index, int64_t *offset);
 
-/* One index of a GEP adds offset + stride * index, with an index below "count" unless that is 0. */
+/* One index of a GEP adds offset + stride * index. */
 struct gep_step {
 	LLVMValueRef index; /* NULL for a field */
 	int64_t offset, stride;
-	unsigned count;
 };
 
 /* For operand 1, 2, ... in turn; "*type" follows what the GEP points to. */

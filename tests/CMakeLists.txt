@@ -1,0 +1,33 @@
+# The label "analysis" marks the tests that depend on the version of LLVM.
+clreach_find_library(cmocka cmocka.h cmocka libcmocka-dev)
+
+add_library(clreach-testing STATIC testing.c)
+target_compile_definitions(clreach-testing PUBLIC COMMAND="$<TARGET_FILE:clreach-command>" TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(clreach-testing PUBLIC clreach-passes clreach-cmocka clreach-host)
+
+file(GLOB programs CONFIGURE_DEPENDS *_test.c)
+foreach(program ${programs})
+	get_filename_component(name "${program}" NAME_WE)
+	add_executable(${name} "${program}")
+	target_link_libraries(${name} PRIVATE clreach-testing ${CMAKE_DL_LIBS})
+	if(NOT name STREQUAL cases_test)
+		add_test(NAME ${name} COMMAND ${name})
+	endif()
+endforeach()
+
+file(GLOB files CONFIGURE_DEPENDS cases/*.cl cases/*.ll)
+foreach(file ${files})
+	get_filename_component(name "${file}" NAME_WE)
+	add_test(NAME cases-${name} COMMAND cases_test "${file}")
+	set_tests_properties(cases-${name} PROPERTIES LABELS analysis)
+endforeach()
+
+add_test(NAME command COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/command.sh" "$<TARGET_FILE:clreach-command>")
+set_tests_properties(command summary_test PROPERTIES LABELS analysis)
+if(NOT CLREACH_SANITIZE)
+	foreach(way installed fetched packaged)
+		add_test(NAME consumer-${way} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer.sh" ${way} "${PROJECT_BINARY_DIR}")
+	endforeach()
+endif()
+
+add_subdirectory(random)

@@ -92,6 +92,13 @@ static const struct value *call_lanewise(struct extractor *x, const struct call 
 	return out;
 }
 
+/* In whole, or in part once the kernel has taken an address apart. */
+static bool may_be_address(const struct extractor *x, const struct node *n, LLVMTypeRef type)
+{
+	return n->op != OP_CONST && LLVMGetTypeKind(type) == LLVMIntegerTypeKind &&
+	       (n->width == 64 || x->uses_addresses);
+}
+
 /* What a function of unknown effect is given may be read and written anywhere. */
 static void touch_arguments(struct extractor *x, const struct call *c, const char *why,
 			    bool is_foreign)
@@ -107,10 +114,11 @@ static void touch_arguments(struct extractor *x, const struct call *c, const cha
 				if (is_foreign)
 					escape(x, *lane);
 				reach = reach == TARGET_ANY ? reach : TARGET_ESCAPED;
-			} else if (!lane->target && width_of(&x->g, lane->node) == 64 &&
-				   !node_at(&x->g, lane->node)->real &&
-				   node_at(&x->g, lane->node)->traits & TRAIT_DATA) {
-				reach = TARGET_ANY; /* it may be an address */
+			} else if (!lane->target &&
+				   may_be_address(x, node_at(&x->g, lane->node),
+						  lane_type(x, LLVMTypeOf(LLVMGetOperand(x->at, i)),
+							    (int)(lane - arg->lanes), NULL))) {
+				reach = TARGET_ANY;
 			}
 		}
 	}
@@ -156,6 +164,10 @@ const struct value *evaluate_call(struct extractor *x)
 	if (call_memory(x, &c, &result) ||
 	    (!is_void && (call_work_item(x, &c, &result) || call_vector(x, &c, &result)))) {
 		/* done */
+	} else if (is_named(&c, "llvm.*trap")) {
+		x->guard = conjunction(
+			&x->g, x->guard,
+			opaque(x, (struct node){.width = 1}, "a trap may end the work-item"));
 	} else if (c.name == symbol) {
 		return call_foreign(x, &c);
 	} else if (is_void || takes_pointer(x, &c)) {

@@ -48,11 +48,18 @@ struct array_load {
 	int label; /* of the unknowns that it gave; -1 for a pointer, which always matters */
 };
 
-/* What one extraction learns for the next. */
+struct site {
+	LLVMValueRef instruction;
+	enum space space; /* of the pointer */
+};
+
+/* What one extraction learns for the next. A value counts as defined until it turns out that it
+ * may not be.
+ */
 struct hints {
 	struct arena *arena;
-	struct map unset_phis; /* those that a loop may give an undefined value */
-	bool all_unset_phis, again;
+	struct map unset; /* the PHIs and the loads from private memory that have */
+	bool all_unset, again;
 };
 
 struct extractor {
@@ -68,8 +75,8 @@ struct extractor {
 	bool uses_addresses; /* as numbers */
 	struct array_load *array_loads;
 	int array_load_count;
-	enum space *spaces; /* for each access, that of its pointer */
-	int space_count;
+	struct site *sites; /* for each access, until the targets are resolved */
+	int site_count;
 	int table_nodes; /* spent on constant tables */
 
 	LLVMValueRef at; /* the present instruction */
@@ -116,6 +123,9 @@ struct lane pointer_to(struct extractor *x, LLVMValueRef origin);
 struct lane advanced(struct extractor *x, struct lane pointer, int bytes);
 void escape(struct extractor *x, struct lane lane);
 
+/* Lists the targets that a node may stand for, and returns their number. */
+int possible_targets(struct extractor *x, int node, const int **out);
+
 /* Flags the targets that have escaped. Call it before the graph is pruned. */
 void mark_escapes(struct extractor *x);
 
@@ -142,6 +152,18 @@ struct repetition {
 };
 struct repetition repeat(struct extractor *x, int count);
 void end_repeat(struct extractor *x, const struct repetition *r);
+
+/* unset.c */
+
+bool may_be_unset(const struct extractor *x, LLVMValueRef instruction);
+
+/* Asks for another extraction, unless this one has allowed for it. */
+void found_unset(struct extractor *x, LLVMValueRef instruction);
+
+/* Finds the loads from private memory that may read what has not been set. They are the accesses
+ * of no kind, in a pruned graph whose targets are not resolved yet.
+ */
+void check_private_loads(struct extractor *x);
 
 /* table.c: a load from a constant variable, or -1 if it cannot be followed. */
 int table_load(struct extractor *x, struct target *variable, int offset, LLVMTypeRef type,

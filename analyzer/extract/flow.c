@@ -128,8 +128,7 @@ static void visit_block(struct level *l, struct block *block)
 static void open_phi(struct extractor *x, int loop, LLVMValueRef phi, const struct value *first)
 {
 	const char *name = name_of(phi);
-	bool unset =
-		x->hints->all_unset_phis || map_find(&x->hints->unset_phis, KEY((uintptr_t)phi));
+	bool unset = may_be_unset(x, phi);
 	int label = add_label(&x->g,
 			      *name ? arena_printf(x->arena, "%.*s", (int)strcspn(name, "."), name)
 				    : "a variable");
@@ -160,12 +159,10 @@ static void close_phi(struct extractor *x, LLVMValueRef phi, const struct value 
 		x->g.m.nodes[lane.node].in[1] = node;
 		if (lane.target)
 			x->g.m.nodes[lane.target].in[1] = in.target;
-		if (lane.defined != NODE_TRUE) {
+		if (lane.defined != NODE_TRUE)
 			x->g.m.nodes[lane.defined].in[1] = in.defined;
-		} else if (in.defined != NODE_TRUE) {
-			map_put(x->hints->arena, &x->hints->unset_phis, KEY((uintptr_t)phi));
-			x->hints->again = true;
-		}
+		else if (in.defined != NODE_TRUE)
+			found_unset(x, phi);
 	}
 }
 

@@ -4,7 +4,7 @@
 #include "analyzer/extract/extract.h"
 #include "analyzer/prepare/prepare.h"
 
-enum { MAX_ROUNDS = 6 };
+enum { MAX_ROUNDS = 8 };
 
 static const char *arg_text(struct extractor *x, const char *list, unsigned index,
 			    const char *absent)
@@ -85,6 +85,7 @@ static void extract(struct extractor *x)
 	LLVMValueRef required = metadata_of(x->function, "reqd_work_group_size");
 
 	graph_init(&x->g, x->arena);
+	x->g.uniform_groups = has_uniform_groups(x->function);
 	x->g.m.name = name_of(x->function);
 	for (unsigned d = 0; d < 3 && metadata_item(required, 2); d++)
 		x->g.m.required_local[d] = LLVMConstIntGetZExtValue(metadata_item(required, d));
@@ -103,6 +104,7 @@ static void extract(struct extractor *x)
 	}
 	mark_escapes(x);
 	prune(&x->g, true);
+	check_private_loads(x);
 	resolve_targets(x);
 	settle_guards(&x->g);
 	prune(&x->g, false);
@@ -187,9 +189,9 @@ struct model extract_kernel(LLVMValueRef function, struct arena *arena)
 			.layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function))};
 
 		hints.again = false;
-		hints.all_unset_phis = round == MAX_ROUNDS;
+		hints.all_unset = round == MAX_ROUNDS;
 		extract(&x);
-		if (round == MAX_ROUNDS || !(hints.again || promote_arrays(&x, &tried, arena))) {
+		if (round == MAX_ROUNDS || !(promote_arrays(&x, &tried, arena) || hints.again)) {
 			struct model m = keep_model(&x.g.m, arena);
 
 			arena_free(&scratch);

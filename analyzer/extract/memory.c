@@ -24,11 +24,12 @@ struct access *touch(struct extractor *x, LLVMValueRef operand, struct lane poin
 
 	x->epoch += kinds >= KIND_WRITE;
 	if (size <= 0 || !pointer.target ||
-	    (target && (target->kind < TARGET_ANY || target->kind > TARGET_OBJECT)))
+	    (target && (target->kind < TARGET_ANY || target->kind > TARGET_PRIVATE)))
 		return NEW(x->arena, struct access, 1);
 	if (size > INT32_MAX)
 		die(EXIT_REFUSED, "line %d: one access is larger than 2 GiB", x->g.line);
-	PUSH(x->arena, x->spaces, x->space_count, operand ? space_of(operand) : SPACE_GENERIC);
+	PUSH(x->arena, x->sites, x->site_count,
+	     {x->at, operand ? space_of(operand) : SPACE_GENERIC});
 	PUSH(x->arena, m->accesses, m->access_count,
 	     {.object = pointer.target,
 	      .kinds = kinds,
@@ -62,26 +63,12 @@ void touch_anywhere(struct extractor *x, LLVMValueRef operand, struct lane point
 	a->why = why;
 }
 
-/* A field of a struct that stayed in private memory may never have been set. */
-static bool copies_private_field(struct extractor *x)
-{
-	LLVMValueRef from = LLVMIsAStoreInst(x->at) ? LLVMGetOperand(x->at, 0) : NULL;
-	const struct target *target;
-
-	if (!from || !LLVMIsALoadInst(from) || !metadata_of(x->at, COPY_MARK))
-		return false;
-	target = target_of(x, value_of(x, LLVMGetOperand(from, 0))->lanes[0]);
-	return target ? target->kind == TARGET_PRIVATE
-		      : space_of(LLVMGetOperand(from, 0)) % SPACE_GENERIC == SPACE_PRIVATE;
-}
-
 /* One access for each run of lanes that are defined alike. */
 void store_value(struct extractor *x, LLVMValueRef operand, struct lane pointer, LLVMTypeRef type,
 		 const struct value *value)
 {
 	int64_t start = 0, end = 0, padded = (int64_t)LLVMABISizeOfType(x->layout, type);
 	LLVMValueRef vector = metadata_item(metadata_of(x->at, LANE_MARK), 0);
-	bool unset = copies_private_field(x);
 
 	for (int i = 0; i < value->count; i++) {
 		int64_t at = 0, next = 0;
@@ -96,7 +83,7 @@ void store_value(struct extractor *x, LLVMValueRef operand, struct lane pointer,
 			continue;
 		a = touch(x, operand, advanced(x, pointer, integer(&x->g, 64, start)), end - start,
 			  KIND_WRITE);
-		a->sure = unset || member_count(scalar) ? NODE_FALSE : value->lanes[i].defined;
+		a->sure = member_count(scalar) ? NODE_FALSE : value->lanes[i].defined;
 		if (i == 3 && value->count == 4 && start == at && a->sure == NODE_FALSE)
 			a->why = "the fourth lane is padding, or was never set";
 		a->granule = vector ? (int)LLVMConstIntGetZExtValue(vector) : 0;
@@ -150,11 +137,17 @@ const struct value *load_value(struct extractor *x, struct lane pointer, LLVMTyp
 			     (uintptr_t)type);
 	union slot *known = map_find(&x->loads, key);
 	struct target *target = target_of(x, pointer);
+	bool may_be_private = !target || target->kind == TARGET_PRIVATE;
+	int defined = !target || target->kind != TARGET_UNSET;
 	struct value *value;
 
-	if (known)
+	if (may_be_private)
+		touch(x, NULL, pointer, (int64_t)LLVMStoreSizeOfType(x->layout, type), 0);
+	if (known && !(may_be_private && may_be_unset(x, x->at)))
 		return known->pointer;
 	value = unknown_of(x, type, load_reason(x, target));
+	if (may_be_private && may_be_unset(x, x->at))
+		defined = opaque(x, (struct node){.width = 1}, x->g.m.labels[x->label - 1].text);
 	if (target && target->kind == TARGET_PRIVATE)
 		PUSH(x->arena, x->array_loads, x->array_load_count,
 		     {target->origin, is_pointer(type) ? -1 : x->label - 1});
@@ -166,15 +159,16 @@ const struct value *load_value(struct extractor *x, struct lane pointer, LLVMTyp
 				      scalar, alignment >= LLVMStoreSizeOfType(x->layout, scalar));
 
 		lane->node = node < 0 ? lane->node : node;
-		lane->defined = target->kind != TARGET_UNSET;
 		if (lane->target &&
 		    (target->kind == TARGET_UNSET || target->kind == TARGET_PRIVATE))
 			lane->target = target_node(
 				x, target->kind == TARGET_UNSET ? TARGET_NONE : TARGET_ESCAPED);
 	}
-	for (int i = 0; i < value->count; i++)
+	for (int i = 0; i < value->count; i++) {
+		value->lanes[i].defined = defined;
 		if (value->lanes[i].target == target_node(x, TARGET_ANY))
 			note(x, "a pointer loaded from memory");
+	}
 	if (!target || target->kind != TARGET_UNSET)
 		map_put(x->arena, &x->loads, key)->pointer = value;
 	return value;

@@ -71,28 +71,40 @@ void escape(struct extractor *x, struct lane lane)
 		PUSH(x->arena, x->escapes, x->escape_count, lane.target);
 }
 
-/* Flags each target that the node may stand for. */
-static void flag_targets(struct extractor *x, int node, struct map *seen, bool *flags)
+static void list_targets(struct extractor *x, int node, struct map *seen, int **list, int *count)
 {
 	const struct node *n = node_at(&x->g, node);
 
+	if (map_put(x->arena, seen, KEY(node))->number++)
+		return;
 	if (n->op == OP_CONST || n->op == OP_UNKNOWN)
-		flags[n->op == OP_CONST ? n->bits : TARGET_ANY] = true;
-	else if (!map_put(x->arena, seen, KEY(node))->number++)
-		for (int i = n->op == OP_SELECT; i < op_info[n->op].operands; i++)
-			flag_targets(x, n->in[i], seen, flags);
+		PUSH(x->arena, *list, *count, n->op == OP_CONST ? (int)n->bits : TARGET_ANY);
+	for (int i = n->op == OP_SELECT; i < op_info[n->op].operands; i++)
+		list_targets(x, n->in[i], seen, list, count);
+}
+
+int possible_targets(struct extractor *x, int node, const int **out)
+{
+	struct map seen = {0};
+	int *list = NULL, count = 0;
+
+	if (is_constant(&x->g, node))
+		PUSH(x->arena, list, count, (int)node_at(&x->g, node)->bits);
+	else
+		list_targets(x, node, &seen, &list, &count);
+	*out = list;
+	return count;
 }
 
 void mark_escapes(struct extractor *x)
 {
-	bool *flags = NEW(x->arena, bool, x->target_count);
-	struct map seen = {0};
+	for (int i = 0; i < x->escape_count; i++) {
+		const int *targets;
 
-	for (int i = 0; i < x->escape_count; i++)
-		flag_targets(x, x->escapes[i], &seen, flags);
-	flags[TARGET_ANY] |= x->uses_addresses;
-	for (int i = 0; i < x->target_count; i++)
-		x->targets[i].escaped = flags[i];
+		for (int count = possible_targets(x, x->escapes[i], &targets); count--;)
+			x->targets[targets[count]].escaped = true;
+	}
+	x->targets[TARGET_ANY].escaped |= x->uses_addresses;
 }
 
 static bool can_reach(enum space pointer, enum space object)
@@ -140,35 +152,29 @@ static void add_wild(struct extractor *x, struct access a, enum space space, int
 void resolve_targets(struct extractor *x)
 {
 	struct graph *g = &x->g;
-	struct access *all = g->m.accesses, *end = all + g->m.access_count;
-	bool *flags = NEW(x->arena, bool, x->target_count);
+	struct access *all = g->m.accesses;
+	int access_count = g->m.access_count;
 	struct map done = {0};
 
 	g->m.accesses = NULL;
 	g->m.access_count = 0;
-	for (const struct access *a = all; a < end; a++) {
-		enum space space = x->spaces[a - all];
-		int first = is_constant(g, a->object) ? (int)node_at(g, a->object)->bits : 0;
-		int last = is_constant(g, a->object) ? first : x->target_count - 1;
-		struct map seen = {0};
+	for (int at = 0; at < access_count; at++) {
+		const int *targets;
+		int count = all[at].kinds ? possible_targets(x, all[at].object, &targets) : 0;
 
-		g->loop = a->loop;
-		g->line = a->line;
-		flag_targets(x, a->object, &seen, flags);
-		for (int i = first; i <= last; i++) {
-			struct access one = *a;
+		g->loop = all[at].loop;
+		g->line = all[at].line;
+		for (int i = 0; i < count; i++) {
+			const struct target *t = &x->targets[targets[i]];
+			struct access a = all[at];
 
-			if (!flags[i])
+			if (t->kind == TARGET_ANY || t->kind == TARGET_ESCAPED)
+				add_wild(x, a, x->sites[at].space, t->kind, &done);
+			if (t->kind != TARGET_OBJECT)
 				continue;
-			flags[i] = false;
-			if (x->targets[i].kind == TARGET_ANY ||
-			    x->targets[i].kind == TARGET_ESCAPED)
-				add_wild(x, one, space, i, &done);
-			if (x->targets[i].kind != TARGET_OBJECT)
-				continue;
-			one.guard =
-				conjunction(g, one.guard, with_constant(g, OP_EQ, a->object, i));
-			add_resolved(x, one, x->targets[i].index);
+			a.guard = conjunction(g, a.guard,
+					      with_constant(g, OP_EQ, a.object, targets[i]));
+			add_resolved(x, a, t->index);
 		}
 	}
 }

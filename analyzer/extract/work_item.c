@@ -5,7 +5,10 @@
 
 static int geometry(struct graph *g, enum op op, int dim)
 {
-	return intern(g, (struct node){.op = op, .width = 64, .index = dim});
+	return intern(g, (struct node){.op = op,
+				       .width = 64,
+				       .flag = op == OP_GROUP_SIZE && g->uniform_groups,
+				       .index = dim});
 }
 
 /* (id2 * size1 + id1) * size0 + id0 */

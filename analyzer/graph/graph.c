@@ -31,9 +31,10 @@ static bool mixes_data(const struct graph *g, const struct node *n)
 
 int intern(struct graph *g, struct node n)
 {
+	bool swaps = op_commutes(n.op) && n.in[0] > n.in[1];
 	struct key key =
 		KEY(key_pair(n.op | n.width << 8 | n.real << 16 | n.flag << 17, n.index + n.in[2]),
-		    key_pair(n.in[0], n.in[1]), n.bits);
+		    key_pair(n.in[swaps], n.in[!swaps]), n.bits);
 	union slot *known = map_find(&g->nodes, key);
 	int height = 0, node;
 

@@ -18,6 +18,7 @@ struct graph {
 	uint16_t *heights;
 	int height_count;
 	int loop, line; /* where new unknowns arise */
+	bool uniform_groups; /* the kernel allows no others */
 	int steps; /* left to the present operation on conditions */
 	int too_complex; /* 1 + the last label that says so */
 };

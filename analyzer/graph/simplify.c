@@ -187,15 +187,13 @@ static int identity(struct graph *g, const struct node *n)
 static int simplified_integer(struct graph *g, struct node n)
 {
 	bool two = op_info[n.op].operands == 2;
-	bool commutes = n.op == OP_ADD || n.op == OP_MUL || (n.op >= OP_AND && n.op <= OP_MULHI) ||
-			n.op == OP_EQ;
 	int a = n.in[0], b = two ? n.in[1] : a, result = -1;
 	uint64_t bits;
 
 	if (is_constant(g, a) && is_constant(g, b) &&
 	    integer_apply(&n, width_of(g, a), node_at(g, a)->bits, node_at(g, b)->bits, &bits))
 		return integer(g, n.width, bits);
-	if (commutes && is_constant(g, a) && !is_constant(g, b)) {
+	if (op_commutes(n.op) && is_constant(g, a) && !is_constant(g, b)) {
 		n.in[0] = b;
 		n.in[1] = a;
 		return simplified(g, n);

@@ -3,10 +3,10 @@
 
 enum { MAX_SLOTS = 64, MAX_ACCESSES = 256 };
 
-/* An access at constant + variable, where "variable" is a multiple of "stride" up to "reach". */
+/* An access at constant + variable, where "variable" is a multiple of "stride". */
 struct place {
 	LLVMValueRef access, variable;
-	int64_t constant, stride, reach; /* "reach" is negative if it is not known */
+	int64_t constant, stride;
 };
 
 struct survey {
@@ -37,8 +37,6 @@ static struct place through(struct editor *e, struct place p, LLVMValueRef gep)
 		term = LLVMBuildMul(e->builder, term, int64_of(e, step.stride), "");
 		p.variable = p.variable ? LLVMBuildAdd(e->builder, p.variable, term, "") : term;
 		p.stride = (int64_t)wide_gcd(p.stride, step.stride);
-		p.reach =
-			p.reach < 0 || !step.count ? -1 : p.reach + (step.count - 1) * step.stride;
 	}
 	return p;
 }
@@ -73,16 +71,15 @@ static LLVMTypeRef accessed_type(const struct place *p)
 	return LLVMTypeOf(LLVMIsALoadInst(p->access) ? p->access : LLVMGetOperand(p->access, 0));
 }
 
-/* The offsets that the access can have, a stride apart. */
+/* The offsets that the access can have, a stride apart. The type's bounds are not trusted:
+ * &a[n][-1] is legal. */
 static struct range offsets_of(const struct survey *s, const struct place *p)
 {
 	LLVMTargetDataRef layout = s->e->layout;
 	int64_t last = (int64_t)LLVMABISizeOfType(layout, LLVMGetAllocatedType(s->alloca)) -
 		       (int64_t)LLVMStoreSizeOfType(layout, accessed_type(p));
 
-	if (p->reach < 0 || p->constant < 0)
-		return RANGE(p->constant - wide_floor(p->constant, p->stride) * p->stride, last);
-	return RANGE(p->constant, MIN(last, p->constant + p->reach));
+	return RANGE(p->constant - wide_floor(p->constant, p->stride) * p->stride, last);
 }
 
 static void rewrite(struct survey *s, const struct place *p)

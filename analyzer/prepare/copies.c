@@ -44,7 +44,7 @@ static void copy_field(struct copy *c, LLVMTypeRef type, int64_t offset)
 	struct editor *e = c->e;
 	LLVMValueRef load = LLVMBuildLoad2(e->builder, type, byte_offset(e, c->from, offset), "");
 
-	add_mark(e, LLVMBuildStore(e->builder, load, byte_offset(e, c->to, offset)), COPY_MARK, 1);
+	LLVMBuildStore(e->builder, load, byte_offset(e, c->to, offset));
 	c->copied += (int64_t)LLVMStoreSizeOfType(e->layout, type);
 	c->fields++;
 }

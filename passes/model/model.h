@@ -92,6 +92,11 @@ extern const struct op_info {
 	const char *spelling;
 } op_info[OP_COUNT];
 
+static inline bool op_commutes(enum op op)
+{
+	return op == OP_ADD || op == OP_MUL || (op >= OP_AND && op <= OP_MULHI) || op == OP_EQ;
+}
+
 /* The values that a launch supplies. FIRST and END bound the work-items in question, counted
  * without the global offset. RAGGED says whether the last work-group is short.
  */
@@ -130,7 +135,10 @@ struct node {
 	uint8_t op;
 	uint8_t width;
 	bool real; /* a floating-point value */
-	bool flag; /* ADD SUB MUL: overflow is undefined. FTOS FTOU: saturates. Reals: relaxed. */
+	/* ADD SUB MUL: overflow is undefined. FTOS FTOU: it saturates. Reals: maths is relaxed.
+	 * GROUP_SIZE: the kernel allows no short groups.
+	 */
+	bool flag;
 	int in[3]; /* earlier nodes, but for a PHI's second */
 	int index; /* the argument, dimension or loop; for an UNKNOWN the loop around it, or -1 */
 	uint64_t bits; /* CONST: the value. ARG: byte offset. PHI, UNKNOWN: index of its label. */

@@ -201,7 +201,7 @@ static void compile_conjunct(struct conjunct *conjunct, poly offset, void *user)
 	struct system s = system_of(c->scratch, c->b, conjunct, offset);
 	int columns[PIECE_MAX_DIMS], coupled = 0, count;
 
-	c->b->work -= (long)s.rows * s.columns / 4;
+	c->b->work -= (long)s.rows * s.columns;
 	if (system_reduce(c->scratch, &s)) {
 		count = list_dims(c->b, &s, columns, &coupled);
 		if ((count < 0 || coupled > 1) && conjunct_is_empty(c->b, conjunct)) {

@@ -13,7 +13,7 @@ struct tour {
 	struct interpreter *in;
 	const struct access *access;
 	struct offsets found[2]; /* certain, possible */
-	int loops[MODEL_MAX_LOOP_DEPTH], depth;
+	int loops[MODEL_MAX_LOOP_DEPTH], first_depth, depth;
 };
 
 static bool append(struct offsets *list, int64_t offset)
@@ -67,7 +67,7 @@ static bool run_items(struct tour *t, unsigned dims, int dim)
 
 	if (dim < 0) {
 		interpreter_reset(t->in);
-		return run_loops(t, 0);
+		return run_loops(t, t->first_depth);
 	}
 	for (uint64_t item = inputs[INPUT_FIRST + dim]; item < inputs[INPUT_END + dim]; item++) {
 		t->in->item[dim] = item;
@@ -106,18 +106,18 @@ static unsigned dims_of(const struct node *n)
 	return (n->traits | (unsigned)(n->inputs >> INPUT_RAGGED)) & TRAIT_ID;
 }
 
-bool access_enumerate(struct interpreter *in, const struct access *a, region *certain,
-		      region *possible)
+bool access_enumerate(struct interpreter *in, const struct access *a, int first_depth,
+		      region *certain, region *possible)
 {
 	const struct node *nodes = in->model->nodes;
 	unsigned dims =
 		dims_of(&nodes[a->offset]) | dims_of(&nodes[a->guard]) | dims_of(&nodes[a->sure]);
-	struct tour t = {.in = in, .access = a};
+	struct tour t = {.in = in, .access = a, .first_depth = first_depth};
 	wide items = 1;
 	bool done;
 
 	t.depth = loop_chain(in->model, a->loop, t.loops);
-	for (int i = 0; i < t.depth; i++)
+	for (int i = first_depth; i < t.depth; i++)
 		dims |= dims_of(&nodes[in->model->loops[t.loops[i]].back]);
 	for (int dim = 0; dim < 3; dim++)
 		if (dims >> dim & 1)

@@ -49,7 +49,7 @@ struct piece {
 /* Where the boxes of pieces go. */
 struct harvest {
 	struct pile piles[2][2]; /* [certain, possible][read, write] */
-	long boxes; /* for each piece; past them, a box may hold bytes that are not touched */
+	long boxes; /* left; past them, a box may hold bytes that are not touched */
 	long work; /* of the regions */
 };
 
@@ -67,8 +67,9 @@ void piece_scan(const struct piece *piece, const wide *values, struct harvest *h
 
 /* Runs an access for each work-item. Fills in the bytes that it certainly and possibly touches,
  * unless an offset or the end of a loop is uncertain, or the interpreter's work runs out.
+ * The access does not depend on the loops of a depth below "first_depth".
  */
-bool access_enumerate(struct interpreter *in, const struct access *a, region *certain,
-		      region *possible);
+bool access_enumerate(struct interpreter *in, const struct access *a, int first_depth,
+		      region *certain, region *possible);
 
 #endif

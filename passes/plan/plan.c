@@ -68,7 +68,7 @@ static void enumerate(struct build *build, struct compiler *c, int first)
 	added = add_piece(c, why) - 1;
 	in->work = build->enumeration / 2;
 	build->enumeration -= in->work;
-	if (access_enumerate(in, c->access, &added[0].listed, &added[1].listed)) {
+	if (access_enumerate(in, c->access, 0, &added[0].listed, &added[1].listed)) {
 		for (int i = 0; i < 2; i++) {
 			struct piece held = share->pieces[first + i];
 

@@ -8,7 +8,7 @@
 struct effort {
 	long relation; /* building a plan */
 	long enumeration; /* running work-items one by one, for a plan */
-	long boxes; /* of one piece */
+	long boxes; /* of one buffer */
 	long region; /* joining the boxes of one buffer */
 };
 

@@ -7,6 +7,9 @@
 
 #include "passes/plan/piece.h"
 
+/* For any piece, and for one that cannot be exact anyway. */
+enum { LEAST_BOXES = 64, DOUBTED_BOXES = 1024 };
+
 struct scan {
 	const struct piece *piece;
 	struct harvest *harvest;
@@ -169,7 +172,7 @@ static bool scan_box(struct scan *s, const struct range *whole, uint64_t open, l
 		return full && !open;
 	}
 	end = x[split.dim].hi;
-	second_share = *boxes / 2;
+	second_share = *boxes / (*boxes > 256 ? 16 : 2); /* what the first part leaves is added */
 	*boxes -= second_share;
 	x[split.dim].hi = split.cut;
 	first = scan_box(s, x, open, boxes);
@@ -183,7 +186,9 @@ static bool scan_box(struct scan *s, const struct range *whole, uint64_t open, l
 void piece_scan(const struct piece *piece, const wide *values, struct harvest *harvest)
 {
 	struct range x[PIECE_MAX_DIMS];
-	long boxes = harvest->boxes;
+	long granted = MAX(piece->doubt ? MIN(harvest->boxes, DOUBTED_BOXES) : harvest->boxes,
+			   LEAST_BOXES),
+	     boxes = granted;
 	struct scan s;
 
 	if (!piece->base) {
@@ -218,4 +223,5 @@ void piece_scan(const struct piece *piece, const wide *values, struct harvest *h
 		scan_box(&s, x, ~(uint64_t)0 >> (64 - piece->coupled_count), &boxes);
 	else
 		emit(&s, x, piece->doubt);
+	harvest->boxes -= granted - boxes;
 }

@@ -192,25 +192,44 @@ static void shear(struct system *s, int x, wide by, int t)
 	s->overflowed |= !range_finite(s->ranges[x]);
 }
 
-/* Solves an equality for its widest unit variable, whose bounds the others most nearly imply.
- * Lacking one, takes a step of Euclid's algorithm. Returns whether it did either.
+static wide length_of(const struct system *s, int column)
+{
+	return s->ranges[column].hi - s->ranges[column].lo;
+}
+
+/* Of the variables longer than "length", the longest with the smallest coefficient; else 0. */
+static int pivot_of(const struct system *s, const wide *equality, wide length, int except)
+{
+	int best = 0;
+
+	for (int j = 1; j < s->columns; j++) {
+		wide size = wide_abs(equality[j]), least = wide_abs(equality[best]);
+
+		if (size && !s->params[j] && j != except && length_of(s, j) > length &&
+		    (!best || size < least ||
+		     (size == least && length_of(s, j) >= length_of(s, best))))
+			best = j;
+	}
+	return best;
+}
+
+/* Solves an equality for its longest unit variable, whose bounds the others most nearly imply,
+ * or takes a step of Euclid's algorithm. In 7 i = 3 q + r that is done on i and q, as solving for
+ * the short r would couple them. Returns whether it did either.
  */
 static bool solve(struct system *s, int at)
 {
 	wide equality[s->columns];
-	int best = 0;
+	int best, longer, other;
 
 	memcpy(equality, system_row(s, at), sizeof(equality));
-	for (int j = 1; j < s->columns; j++) {
-		wide size = wide_abs(equality[j]), least = wide_abs(equality[best]);
-
-		if (size && !s->params[j] &&
-		    (!best || size < least ||
-		     (size == least && s->ranges[j].hi - s->ranges[j].lo >=
-					       s->ranges[best].hi - s->ranges[best].lo)))
-			best = j;
-	}
-	if (best && wide_abs(equality[best]) == 1) {
+	best = pivot_of(s, equality, -1, 0);
+	if (!best)
+		return false;
+	longer = pivot_of(s, equality, 16 * length_of(s, best), 0);
+	other = longer ? pivot_of(s, equality, 16 * length_of(s, best), longer) : 0;
+	best = other ? longer : best;
+	if (wide_abs(equality[best]) == 1) {
 		spell_range(s, best);
 		for (int i = 0; i < s->rows; i++)
 			if (system_row(s, i)[best])
@@ -218,13 +237,10 @@ static bool solve(struct system *s, int at)
 					-system_row(s, i)[best] * equality[best], equality);
 		return true;
 	}
-	for (int j = 1; best && j < s->columns; j++) {
-		if (j != best && equality[j] && !s->params[j]) {
-			shear(s, best, equality[j] / equality[best], j);
-			return true;
-		}
-	}
-	return false;
+	other = other ? other : pivot_of(s, equality, -1, best);
+	if (other)
+		shear(s, best, equality[other] / equality[best], other);
+	return other;
 }
 
 static bool solve_an_equality(struct system *s)

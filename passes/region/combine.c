@@ -112,38 +112,53 @@ static int64_t sweep_cell(struct sweep *job, struct writer *w, const struct side
 	return to;
 }
 
+/* Where one side alone decides the result, writes it. Returns the position reached. */
+static int64_t sweep_decided(const struct sweep *job, struct writer *w, const struct side *a,
+			     const struct side *b, int64_t from, int64_t to)
+{
+	bool in_a = a->state == SOLID, in_b = b->state == SOLID, kept = keeps(job->op, in_a, in_b);
+	int64_t end = a->state != PATTERN && b->state != PATTERN ? MIN(a->until, b->until) : from;
+
+	if (a->state != PATTERN && keeps(job->op, in_a, !in_b) == kept)
+		end = a->until;
+	if (b->state != PATTERN && keeps(job->op, !in_a, in_b) == kept)
+		end = MAX(end, b->until);
+	end = MIN(end, to);
+	if (kept && end > from)
+		writer_solid(w, from, end);
+	return end;
+}
+
+static int64_t sweep_pattern(struct sweep *job, struct writer *w, const struct side *a,
+			     const struct side *b, int64_t from, int64_t to)
+{
+	bool b_is_coarser =
+		b->state == PATTERN && (a->state != PATTERN || b->at->period > a->at->period);
+	const struct side *coarse = b_is_coarser ? b : a, *other = b_is_coarser ? a : b;
+	int64_t end = MIN(to, MIN(a->until, b->until));
+
+	if (other->state != PATTERN && keeps(job->op, a->state != GAP, b->state != GAP) &&
+	    from <= coarse->base + coarse->at->start &&
+	    end >= coarse->base + span_end(coarse->at)) {
+		writer_span(w, coarse->at, coarse->base);
+		return end;
+	}
+	end = sweep_periods(job, w, a, b, coarse, from, end);
+	return end > from ? end : sweep_cell(job, w, a, b, coarse, from, to);
+}
+
 static void sweep(struct sweep *job, struct writer *w, struct side a, struct side b, int64_t from,
 		  int64_t to)
 {
 	while (from < to && !w->out->failed) {
-		const struct side *coarse, *other;
-		bool with, without;
 		int64_t end;
 
 		if (--job->work < 0)
 			w->out->failed = true;
 		advance(&a, from);
 		advance(&b, from);
-		end = MIN(to, MIN(a.until, b.until));
-		coarse = b.state == PATTERN && (a.state != PATTERN || b.at->period > a.at->period)
-				 ? &b
-				 : &a;
-		other = coarse == &a ? &b : &a;
-		with = keeps(job->op, a.state != GAP, b.state != GAP);
-		without = keeps(job->op, a.state == SOLID, b.state == SOLID);
-		if (other->state != PATTERN && with == without) {
-			if (with)
-				writer_solid(w, from, end);
-			from = end;
-		} else if (other->state != PATTERN && with &&
-			   from <= coarse->base + coarse->at->start &&
-			   end >= coarse->base + span_end(coarse->at)) {
-			writer_span(w, coarse->at, coarse->base);
-			from = end;
-		} else {
-			end = sweep_periods(job, w, &a, &b, coarse, from, end);
-			from = end > from ? end : sweep_cell(job, w, &a, &b, coarse, from, to);
-		}
+		end = sweep_decided(job, w, &a, &b, from, to);
+		from = end > from ? end : sweep_pattern(job, w, &a, &b, from, to);
 	}
 }
 
@@ -157,7 +172,8 @@ void region_combine(region *out, const region *a, enum region_op op, const regio
 	} else if (a->count && b->count) {
 		sweep(&job, &w, (struct side){.at = a->spans, .end = a->spans + a->count},
 		      (struct side){.at = b->spans, .end = b->spans + b->count},
-		      MIN(region_start(a), region_start(b)), 2 * REGION_LIMIT);
+		      MIN(region_start(a), region_start(b)),
+		      op == REGION_UNION ? 2 * REGION_LIMIT : region_end(a));
 		writer_close(&w);
 	} else if (keeps(op, a->count, b->count)) {
 		region_copy(out, a->count ? a : b);

@@ -46,8 +46,7 @@ static poly settle(struct choice *choices, int *count)
 			choices[kept++] = choices[i];
 	}
 	for (int i = 1; i < kept; i++)
-		same &= poly_same_terms(choices[i].value, choices[0].value) &&
-			choices[i].value->constant == choices[0].value->constant;
+		same &= poly_equal(choices[i].value, choices[0].value);
 	*count = kept;
 	return same ? choices[0].value : NULL;
 }
@@ -100,10 +99,10 @@ static struct digits new_digits(struct builder *b, poly p, wide divisor, struct 
 	formula definition = equal(b, p, poly_combine(b->arena, divisor, q, 1, r, 0));
 
 	b->vars[b->var_count - 1].doubt = b->vars[b->var_count - 2].doubt = why;
-	if (!why && quotients.hi - quotients.lo == 1 && divisor >= 256) {
+	if (!why && quotients.hi - quotients.lo == 1 && divisor >= 8) {
 		formula low = at_most(b, q, constant(b, quotients.lo));
 
-		/* A wrap-around: its two sides are simpler apart. */
+		/* A wrap-around or a carry: its two sides are simpler apart. */
 		definition = both(b, definition, either(b, low, negation(b, low)));
 	}
 	define_var(b, q, definition);
@@ -111,15 +110,25 @@ static struct digits new_digits(struct builder *b, poly p, wide divisor, struct 
 	return (struct digits){q, r};
 }
 
-/* Divides by way of an earlier division of the same value, if one divisor divides the other. */
+/* Divides by way of an earlier division: of the same value, if one divisor divides the other, or
+ * of a neighbouring one by the same divisor.
+ */
 static bool share_digits(struct builder *b, const struct frame *f, poly p, wide divisor,
 			 struct digits *out)
 {
 	const struct division *d = b->divisions;
 
 	for (int left = DIVISIONS_SEARCHED; d && left; d = d->older, left--) {
-		if (d->dividend->constant != p->constant || !poly_same_terms(d->dividend, p))
+		wide distance = p->constant - d->dividend->constant;
+
+		if (!poly_same_terms(d->dividend, p) || (distance && divisor != d->divisor))
 			continue;
+		if (distance) { /* a neighbour's digits differ by a carry */
+			*out = divide(b, f, poly_linear(b->arena, 1, d->digits.remainder, distance),
+				      divisor);
+			out->quotient = poly_add(b->arena, d->digits.quotient, out->quotient);
+			return true;
+		}
 		if (divisor % d->divisor == 0) {
 			*out = divide(b, f, d->digits.quotient, divisor / d->divisor);
 			out->remainder = poly_combine(b->arena, d->divisor, out->remainder, 1,

@@ -52,6 +52,7 @@ struct var {
 	int id; /* for a coordinate of the work-item, 1 + its place in builder.ids */
 
 	struct range narrowed; /* the search's */
+	int saved; /* where its trail last took it */
 	bool mentioned;
 };
 
@@ -128,7 +129,8 @@ static inline poly constant(struct builder *b, wide value)
 
 /* ids.c */
 
-poly id_value(struct builder *b, enum id id, int dim);
+/* A node from WORK_DIM to LOCAL_ID. */
+poly geometry_value(struct builder *b, const struct node *n);
 
 /* Confines the work-item to the part of the range in question. */
 formula id_domain(struct builder *b);
@@ -188,6 +190,9 @@ poly ring_value(struct builder *b, struct frame *f, int node);
 poly integer_value(struct builder *b, struct frame *f, int node, bool is_signed);
 formula condition(struct builder *b, struct frame *f, int node);
 
+/* Sets a PHI's value in a new frame. */
+void assume_value(struct builder *b, struct frame *f, int node, poly value);
+
 /* Any value of the node's type. */
 poly unknown_value(struct builder *b, const struct frame *f, int node, const struct doubt *why);
 
@@ -202,10 +207,14 @@ struct run {
 	formula *exists;
 	bool unrolled;
 	struct frame *last; /* if rolled, on demand */
+	struct range *invariants; /* for each PHI, on demand */
 };
 
 struct run *loop_run(struct builder *b, struct frame *parent, int loop);
+
+/* Without a counter, a probe. */
 struct frame *rolled_frame(struct builder *b, struct run *run, poly counter);
+struct frame *unrolled_frame(struct builder *b, struct run *run, struct frame *previous);
 poly exit_value(struct builder *b, struct frame *f, int node);
 
 /* induction.c */

@@ -5,7 +5,12 @@
  */
 #include "passes/relation/builder.h"
 
+/* Far above what any device allows. */
+enum { MAX_GROUP_SIZE = 1 << 20 };
+
 static const struct doubt chosen = {"the driver chooses the local size", 0, DOUBT_DATA};
+
+static poly id_value(struct builder *b, enum id id, int dim);
 
 static poly coordinate(struct builder *b, enum id id, int dim, struct range range)
 {
@@ -23,10 +28,15 @@ static poly loose_id(struct builder *b, enum id id, int dim)
 
 	if (b->inputs && id == ID_GROUP_SIZE)
 		return items.hi == 1 ? constant(b, 1)
-				     : unknown(b, b->body, RANGE(1, items.hi), &chosen);
+				     : unknown(b, b->body, RANGE(1, MAX_GROUP_SIZE), &chosen);
 	if (b->inputs)
-		return items.hi == 1 ? constant(b, 0)
-				     : unknown(b, b->body, RANGE(0, items.hi - 1), &chosen);
+		return items.hi == 1
+			       ? constant(b, 0)
+			       : unknown(b, b->body,
+					 RANGE(0, (id == ID_LOCAL ? MIN(items.hi, MAX_GROUP_SIZE)
+								  : items.hi) -
+							  1),
+					 &chosen);
 	if (id == ID_GROUP_SIZE)
 		return input_value(b, INPUT_LOCAL_SIZE + dim);
 	var = coordinate(b, id, dim, RANGE(0, WIDE_INF));
@@ -82,11 +92,25 @@ static poly make_id(struct builder *b, enum id id, int dim)
 	return id == ID_GROUP ? digits.quotient : digits.remainder;
 }
 
-poly id_value(struct builder *b, enum id id, int dim)
+static poly id_value(struct builder *b, enum id id, int dim)
 {
 	if (!b->ids[id][dim])
 		b->ids[id][dim] = make_id(b, id, dim);
 	return b->ids[id][dim];
+}
+
+poly geometry_value(struct builder *b, const struct node *n)
+{
+	if (n->op >= OP_GLOBAL_ID)
+		return id_value(b, n->op - OP_GLOBAL_ID, n->index);
+	if (!b->free_local || !(n->inputs & INPUTS_OF_GROUPS))
+		return n->op == OP_GROUP_SIZE ? id_value(b, ID_GROUP_SIZE, n->index)
+					      : input_value(b, n->input);
+	/* The driver may make the last group short, unless the kernel forbids that. */
+	if (n->op == OP_LOCAL_SIZE || (n->op == OP_GROUP_SIZE && n->flag))
+		return id_value(b, ID_GROUP_SIZE, n->index);
+	return poly_linear(b->arena, 1,
+			   loose_id(b, n->op == OP_GROUP_SIZE ? ID_LOCAL : ID_GROUP, n->index), 1);
 }
 
 formula id_domain(struct builder *b)

@@ -2,7 +2,7 @@
 #include "passes/relation/builder.h"
 #include "passes/relation/search.h"
 
-enum { MAX_UNROLLED = 66, MAX_COPIES = 4096, MAX_SEARCHED = 4 };
+enum { MAX_UNROLLED = 66, MAX_COPIES = 4096 };
 
 /* No device finishes a loop this long. */
 #define ENDLESS ((wide)1 << 62)
@@ -30,6 +30,14 @@ struct frame *rolled_frame(struct builder *b, struct run *run, poly counter)
 	return f;
 }
 
+struct frame *unrolled_frame(struct builder *b, struct run *run, struct frame *previous)
+{
+	struct frame *f = new_frame(b, run, FRAME_UNROLLED);
+
+	f->previous = previous;
+	return f;
+}
+
 static bool wants_unrolling(struct builder *b, struct run *run)
 {
 	const struct loop *loop = &b->model->loops[run->loop];
@@ -40,7 +48,7 @@ static bool wants_unrolling(struct builder *b, struct run *run)
 		return false;
 	for (int i = 0; i < loop->phi_count; i++)
 		if (!(b->model->nodes[loop->phis[i]].traits & hopeless) &&
-		    !phi_is_regular(b, run, loop->phis[i]))
+		    !b->model->nodes[loop->phis[i]].real && !phi_is_regular(b, run, loop->phis[i]))
 			return true;
 	return loop->irregular;
 }
@@ -55,14 +63,14 @@ static bool unroll(struct builder *b, struct run *run)
 	for (; alive->kind != F_FALSE; count++) {
 		if (count == MAX_UNROLLED || (count + 1) * run->parent->copies > MAX_COPIES)
 			return false;
-		frames[count] = new_frame(b, run, FRAME_UNROLLED);
-		frames[count]->previous = count ? frames[count - 1] : NULL;
+		frames[count] = unrolled_frame(b, run, count ? frames[count - 1] : NULL);
 		frames[count]->copies *= count + 1;
 		exists[count] = alive;
 		alive = both(b, alive, condition(b, frames[count], back));
 		/* Intervals miss the end of a loop that converges, as one that mirrors an index
 		 * does. */
-		if (count < MAX_SEARCHED && alive->kind > F_DOUBT &&
+		if (!(count & (count - 1)) && alive->kind > F_DOUBT &&
+		    !(b->model->nodes[back].traits & TRAIT_ALWAYS_DATA) &&
 		    !is_satisfiable(b, both(b, alive, id_domain(b))))
 			alive = &formula_false;
 	}
@@ -84,7 +92,7 @@ static formula iterations(struct builder *b, struct run *run, poly counter)
 {
 	struct frame *hopeful = rolled_frame(b, run, counter), *real;
 	int back = b->model->loops[run->loop].back, var = counter->terms[0].var;
-	formula exists;
+	formula exists, known;
 	wide most;
 
 	hopeful->wraps = NEW(b->arena, formula, 1);
@@ -92,11 +100,22 @@ static formula iterations(struct builder *b, struct run *run, poly counter)
 	exists = in_all_earlier(b, hopeful, condition(b, hopeful, back));
 	if (!b->inputs)
 		return exists;
-	if (is_satisfiable(b, both(b, exists, *hopeful->wraps))) {
-		real = rolled_frame(b, run, counter);
-		exists = in_all_earlier(b, real, condition(b, real, back));
+	/* A test of data hides its bounds behind a doubt, but it did hold one iteration ago. */
+	known = exists;
+	if (b->model->nodes[back].traits & TRAIT_DATA) {
+		struct frame *before = rolled_frame(b, run, poly_linear(b->arena, 1, counter, -1));
+
+		before->wraps = NEW(b->arena, formula, 1);
+		*before->wraps = &formula_false;
+		known = both(
+			b, exists,
+			either(b, at_most(b, counter, constant(b, 0)), condition(b, before, back)));
 	}
-	most = bounds_where(b, exists, var).hi;
+	if (is_satisfiable(b, both(b, known, *hopeful->wraps))) {
+		real = rolled_frame(b, run, counter);
+		known = exists = in_all_earlier(b, real, condition(b, real, back));
+	}
+	most = bounds_where(b, known, var).hi;
 	b->vars[var].range.hi = MAX(most, 0);
 	return exists;
 }

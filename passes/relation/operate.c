@@ -217,11 +217,6 @@ static struct range loose_range(const struct operation *o, poly right)
 	}
 }
 
-static bool commutes(enum op op)
-{
-	return op == OP_MUL || (op >= OP_AND && op <= OP_MULHI);
-}
-
 /* An operand that is the same for all work-items is a constant once its inputs are fixed and
  * its loops unrolled.
  */
@@ -234,7 +229,7 @@ static const struct doubt *why_not_affine(const struct operation *o, poly right)
 
 	if (op_info[o->n->op].operands == 2)
 		y = &o->b->model->nodes[o->n->in[1]];
-	if (y->traits && commutes(o->n->op))
+	if (y->traits && op_commutes(o->n->op))
 		y = x;
 	if (!why || (other && other->kind > why->kind))
 		why = other;
@@ -252,7 +247,7 @@ static poly exact_result(struct operation *o, poly right)
 		return product(o->b, o->f, o->left, right);
 	if (bitwise && !(possible_bits(o->b, o->left) & possible_bits(o->b, right)))
 		return from_and(o, right, constant(o->b, 0));
-	if (commutes(o->n->op))
+	if (op_commutes(o->n->op))
 		put_fewer_right(o, &right);
 	return by_cases(o, right);
 }

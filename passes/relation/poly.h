@@ -44,6 +44,11 @@ wide poly_coef(poly p, int var);
 /* Of its coefficients; 0 if it has none. */
 wide poly_gcd(poly p);
 
+static inline bool poly_equal(poly p, poly q)
+{
+	return p->constant == q->constant && poly_same_terms(p, q);
+}
+
 static inline poly poly_var(struct arena *arena, int var)
 {
 	return poly_term(arena, (struct term){1, var, 0});

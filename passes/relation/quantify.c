@@ -5,7 +5,7 @@
  */
 #include "passes/relation/sets.h"
 
-enum { MAX_FREE_VARS = 24 };
+enum { MAX_FREE_VARS = 16, SUBTRACTION_OPERATIONS = 20000 };
 
 struct quantifier {
 	struct builder *b;
@@ -47,7 +47,7 @@ static formula none_of(const struct quantifier *q, const struct conjunct *list, 
 	poly values[MAX_FREE_VARS] = {q->frame->counter};
 	isl_set *rest, *any;
 
-	builder_isl(b);
+	builder_isl(b, SUBTRACTION_OPERATIONS);
 	rest = range_set(b, vars, count);
 	any = isl_set_empty(isl_set_get_space(rest));
 	for (const struct conjunct *c = list; c; c = c->next)

@@ -25,6 +25,7 @@ struct search {
 	struct builder *b;
 	uint32_t depths;
 	struct mark top;
+	int branch_trail; /* where the present branch began */
 	int branches, doubted_branches;
 	struct conjunct **tail;
 	int vars[MAX_VARS];
@@ -115,6 +116,21 @@ static void mention(struct search *s, poly p, const struct pending **todo)
 	}
 }
 
+/* Once for each branch. Returns false if there is no room. */
+static bool save_range(struct search *s, int var)
+{
+	struct var *v = &s->b->vars[var];
+
+	if (v->saved >= s->branch_trail && v->saved < s->top.trail && s->trail[v->saved].var == var)
+		return true;
+	if (s->top.trail == MAX_TRAIL)
+		return false;
+	v->saved = s->top.trail++;
+	s->trail[v->saved].var = var;
+	s->trail[v->saved].range = v->narrowed;
+	return true;
+}
+
 /* Returns false on a contradiction. */
 static bool propagate(struct search *s)
 {
@@ -132,13 +148,11 @@ static bool propagate(struct search *s)
 				int var = (*row)->terms[i].var;
 				struct range range = s->b->vars[var].narrowed;
 
-				if (s->top.trail == MAX_TRAIL ||
-				    !range_narrow(&range, (*row)->terms[i].coef, sum.hi))
-					continue;
-				s->trail[s->top.trail].var = var;
-				s->trail[s->top.trail++].range = s->b->vars[var].narrowed;
-				s->b->vars[var].narrowed = range;
-				changed = true;
+				if (range_narrow(&range, (*row)->terms[i].coef, sum.hi) &&
+				    save_range(s, var)) {
+					s->b->vars[var].narrowed = range;
+					changed = true;
+				}
 			}
 		}
 	}
@@ -232,6 +246,7 @@ static void explore(struct search *s, const struct pending *todo, const struct p
 {
 	struct mark mark;
 
+	s->branch_trail = s->top.trail;
 	do {
 		if (!absorb(s, todo, &open))
 			return;

@@ -7,18 +7,18 @@
 #include <isl/space.h>
 #include <isl/val.h>
 
-enum { ISL_OPERATIONS = 60000, WORK_PER_USE = 200 };
+enum { EMPTINESS_OPERATIONS = 2000, MAX_EMPTINESS_VARS = 16 };
 
-isl_ctx *builder_isl(struct builder *b)
+isl_ctx *builder_isl(struct builder *b, long operations)
 {
 	if (!b->isl) {
 		b->isl = isl_ctx_alloc();
 		if (!b->isl)
 			longjmp(*b->arena->escape, 1);
 		isl_options_set_on_error(b->isl, ISL_ON_ERROR_CONTINUE);
-		isl_ctx_set_max_operations(b->isl, ISL_OPERATIONS);
 	}
-	b->work -= WORK_PER_USE;
+	b->work -= operations / 2;
+	isl_ctx_set_max_operations(b->isl, operations);
 	isl_ctx_reset_operations(b->isl);
 	isl_ctx_reset_error(b->isl);
 	return b->isl;
@@ -49,7 +49,7 @@ __isl_give isl_set *conjunct_set(struct builder *b, const struct conjunct *c, co
 				 int count)
 {
 	int *order = NEW(b->arena, int, count + c->var_count), total = count, row = 0;
-	isl_ctx *ctx = b->isl ? b->isl : builder_isl(b);
+	isl_ctx *ctx = b->isl;
 	isl_basic_set *set;
 	isl_mat *mat;
 
@@ -99,9 +99,9 @@ bool conjunct_is_empty(struct builder *b, const struct conjunct *c)
 	isl_bool empty;
 	isl_set *set;
 
-	if (!c->row_count || b->work < 0)
+	if (!c->row_count || b->work < 0 || c->var_count > MAX_EMPTINESS_VARS)
 		return false;
-	builder_isl(b);
+	builder_isl(b, EMPTINESS_OPERATIONS);
 	set = conjunct_set(b, c, c->vars, c->var_count);
 	empty = isl_set_is_empty(set);
 	isl_set_free(set);

@@ -6,8 +6,8 @@
 
 #include "passes/relation/search.h"
 
-/* The builder's context, with its budget renewed. */
-isl_ctx *builder_isl(struct builder *b);
+/* The builder's context, with a new budget, which the two functions below draw on. */
+isl_ctx *builder_isl(struct builder *b, long operations);
 
 /* The conjunct as a set over "vars", with its other variables projected out. */
 __isl_give isl_set *conjunct_set(struct builder *b, const struct conjunct *c, const int *vars,

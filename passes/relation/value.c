@@ -26,6 +26,11 @@ formula condition(struct builder *b, struct frame *f, int node)
 	return read_node(b, f, node, READ_CONDITION);
 }
 
+void assume_value(struct builder *b, struct frame *f, int node, poly value)
+{
+	map_put(b->arena, &b->cache, KEY((uintptr_t)f, READ_RING, node))->pointer = (void *)value;
+}
+
 static struct real real_value(struct builder *b, struct frame *f, int node)
 {
 	return *(const struct real *)read_node(b, f, node, READ_REAL);
@@ -130,23 +135,6 @@ static poly assumed_value(struct builder *b, struct frame *f, int node)
 	return choose(b, f, choices, 2);
 }
 
-static poly geometry(struct builder *b, const struct node *n)
-{
-	static const struct doubt why = {"the driver chooses the local size", 0, DOUBT_DATA};
-
-	if (n->op >= OP_GROUP_SIZE)
-		return id_value(b, n->op == OP_GROUP_SIZE ? ID_GROUP_SIZE : n->op - OP_GLOBAL_ID,
-				n->index);
-	if (is_uniform(b, n))
-		return input_value(b, n->input);
-	return unknown(
-		b, b->body,
-		RANGE(1, n->op == OP_LOCAL_SIZE
-				 ? (wide)1 << 32
-				 : poly_range(b, input_value(b, INPUT_GLOBAL_SIZE + n->index)).hi),
-		&why);
-}
-
 /* Whether parameters are better kept apart than merged into one. */
 static bool is_affine_op(const struct model *m, const struct node *n)
 {
@@ -190,7 +178,7 @@ static poly make_ring(struct builder *b, struct frame *f, int node)
 		return p;
 	switch (n->op) {
 	case OP_WORK_DIM ... OP_LOCAL_ID:
-		return geometry(b, n);
+		return geometry_value(b, n);
 	case OP_UNKNOWN:
 		return unknown_value(b, f, node, labelled(b, n));
 	case OP_PHI:

@@ -10,7 +10,7 @@
 enum { KERNEL_WORK = 200000, ACCESS_WORK = 400, MAX_LISTED = 256, MAX_REASONS = 16 };
 
 /* isl simplifies the short relations. It would take longer over the others than Clang does. */
-enum { MAX_SIMPLIFIED_TEXT = 1200, KERNEL_SIMPLIFIED_TEXT = 4000 };
+enum { MAX_SIMPLIFIED_TEXT = 1200, KERNEL_SIMPLIFIED_TEXT = 4000, SIMPLIFYING_OPERATIONS = 30000 };
 
 /* The conjuncts of one buffer and kind that have the same strides. */
 struct group {
@@ -114,7 +114,7 @@ static void write_simplified(struct relater *r, cJSON *list, const struct group 
 
 	if (strlen(text) <= MAX_SIMPLIFIED_TEXT && r->simplified < KERNEL_SIMPLIFIED_TEXT) {
 		r->simplified += strlen(text);
-		map = isl_map_read_from_str(builder_isl(&r->b), text);
+		map = isl_map_read_from_str(builder_isl(&r->b, SIMPLIFYING_OPERATIONS), text);
 		simple = map ? isl_map_to_str(map) : NULL;
 	}
 	write_relation(list, g->strides, g->size, simple ? simple : text, !doubted);

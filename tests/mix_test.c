@@ -1,0 +1,182 @@
+/* A seeded mix of launches, host reads, host writes and loans, on managed buffers in poisoned
+ * device memory and on plain ones that are copied whole. The two must agree bit for bit.
+ */
+#include <stdbool.h>
+
+#include "tests/testing.h"
+
+enum { EDGE = 48, COUNT = EDGE * EDGE, BUFFERS = 3, SEEDS = 40, STEPS = 150 };
+#define BYTES (COUNT * sizeof(unsigned))
+
+/* Each takes (in, out, k), and has no race where it may be given one buffer twice. */
+static const char source[] =
+	"#define K(name) kernel void name(global const uint *in, global uint *out, int k)\n"
+	"#define X ((int)get_global_id(0))\n#define Y ((int)get_global_id(1))\n#define AT (Y * 48 "
+	"+ X)\n"
+	"K(add) { out[AT] += in[AT] + k; }\n"
+	"K(maybe) { if (in[AT] % 3) out[AT] = k; }\n"
+	"K(checkered) { if ((X + Y + k) % 2) out[AT] = in[AT] * 3; }\n"
+	"K(byte) { ((global uchar *)out)[4 * AT + k % 4] = in[AT]; }\n"
+	"K(triangle) { if (X <= Y + k - 8) out[AT] = 7; }\n"
+	"K(transpose) { out[X * 48 + Y] = in[AT]; }\n"
+	"K(stencil) { out[AT] = in[max(Y - k, 0) * 48 + X] + in[Y * 48 + min(X + k, 47)]; }\n"
+	"K(gather) { out[AT] = in[in[AT] % (k + 1) * 100]; }\n";
+static const char *const names[] = {"add",	"maybe",     "checkered", "byte",
+				    "triangle", "transpose", "stencil",	  "gather"};
+enum { KERNELS = 8, IN_PLACE = 5 };
+
+static struct {
+	cl_kernel plain[KERNELS];
+	reach_kernel *managed[KERNELS];
+	cl_mem mems[BUFFERS];
+	reach_buffer *buffers[BUFFERS];
+	unsigned expected[BUFFERS][COUNT], wrapped[BUFFERS][COUNT];
+} rig;
+
+static reach_range random_range(void)
+{
+	reach_range range = {2, {0}, {1, 1}, {random_below(EDGE), random_below(EDGE)}};
+
+	for (int d = 0; d < 2; d++) {
+		range.offset[d] *= random_below(3) > 0;
+		range.global[d] = EDGE - range.offset[d] -
+				  (random_below(3) ? random_below(EDGE - range.offset[d]) : 0);
+	}
+	return range;
+}
+
+static reach_box box_of(const reach_range *r)
+{
+	return (reach_box){(r->offset[1] * EDGE + r->offset[0]) * 4,
+			   r->global[0] * 4,
+			   r->global[1],
+			   EDGE * sizeof(unsigned),
+			   1,
+			   0};
+}
+
+static void set_plain_args(int kernel, cl_mem in, cl_mem out, int k)
+{
+	CHECK(clSetKernelArg(rig.plain[kernel], 0, sizeof(cl_mem), &in));
+	CHECK(clSetKernelArg(rig.plain[kernel], 1, sizeof(cl_mem), &out));
+	CHECK(clSetKernelArg(rig.plain[kernel], 2, sizeof(int), &k));
+}
+
+static void launch_plain(int kernel, int in, int out, int k, const reach_range *range)
+{
+	for (int i = 0; i < BUFFERS; i++)
+		CHECK(clEnqueueWriteBuffer(host.queue, rig.mems[i], CL_TRUE, 0, BYTES,
+					   rig.expected[i], 0, NULL, NULL));
+	set_plain_args(kernel, rig.mems[in], rig.mems[out], k);
+	host_launch(&host, rig.plain[kernel], range);
+	CHECK(clEnqueueReadBuffer(host.queue, rig.mems[out], CL_TRUE, 0, BYTES, rig.expected[out],
+				  0, NULL, NULL));
+}
+
+static void launch(void)
+{
+	int kernel = (int)random_below(KERNELS), in = (int)random_below(BUFFERS),
+	    k = (int)random_below(16);
+	int out = (in + (kernel >= IN_PLACE) + (int)random_below(2)) % BUFFERS;
+	reach_range range = random_range();
+
+	launch_plain(kernel, in, out, k, &range);
+	assert_ok(reach_kernel_set_buffer(rig.managed[kernel], 0, rig.buffers[in], &host_error));
+	assert_ok(reach_kernel_set_buffer(rig.managed[kernel], 1, rig.buffers[out], &host_error));
+	assert_ok(reach_kernel_set_arg(rig.managed[kernel], 2, sizeof(k), &k, &host_error));
+	assert_ok(reach_kernel_launch(rig.managed[kernel], &range, NULL, &host_error));
+}
+
+static void lend(void)
+{
+	reach_range range = random_range();
+	reach_box box = box_of(&range);
+	int i = (int)random_below(BUFFERS);
+	cl_mem mem;
+
+	launch_plain(0, i, i, 5, &range);
+	assert_ok(
+		reach_buffer_lend(rig.buffers[i], &box, REACH_READ_WRITE, NULL, &mem, &host_error));
+	set_plain_args(0, mem, mem, 5);
+	host_launch(&host, rig.plain[0], &range);
+	assert_ok(reach_buffer_reclaim(rig.buffers[i], NULL, &host_error));
+}
+
+static void use_on_host(int i, reach_mode mode, const reach_range *range)
+{
+	reach_box box = box_of(range);
+
+	assert_ok(reach_buffer_acquire_box(rig.buffers[i], &box, mode, &host_error));
+	for (size_t y = range->offset[1]; y < range->offset[1] + range->global[1]; y++) {
+		for (size_t at = y * EDGE + range->offset[0];
+		     at < y * EDGE + range->offset[0] + range->global[0]; at++) {
+			if (mode != REACH_OVERWRITE)
+				assert_int_equal(rig.wrapped[i][at], rig.expected[i][at]);
+			if (mode == REACH_OVERWRITE ||
+			    (mode == REACH_READ_WRITE && random_below(2)))
+				rig.wrapped[i][at] = rig.expected[i][at] = random_below(1000000);
+		}
+	}
+	reach_buffer_release(rig.buffers[i]);
+}
+
+static void run_seed(reach_context *context)
+{
+	for (int i = 0; i < BUFFERS; i++) {
+		for (int at = 0; at < COUNT; at++)
+			rig.wrapped[i][at] = rig.expected[i][at] = random_below(1000000);
+		assert_ok(reach_buffer_wrap(context, rig.wrapped[i], BYTES, 0, &rig.buffers[i],
+					    &host_error));
+	}
+	for (int step = 0; step < STEPS; step++) {
+		unsigned action = random_below(9);
+		reach_range range = random_range();
+
+		if (action <= REACH_OVERWRITE)
+			use_on_host((int)random_below(BUFFERS), (reach_mode)action, &range);
+		else if (action == 3)
+			lend();
+		else
+			launch();
+	}
+	for (int i = 0; i < BUFFERS; i++) {
+		use_on_host(i, REACH_READ, &(reach_range){.global = {EDGE, EDGE}});
+		reach_buffer_free(rig.buffers[i]);
+	}
+}
+
+static void managed_equals_plain(void **state)
+{
+	reach_context *context;
+	reach_program *program;
+
+	(void)state;
+	assert_ok(reach_context_create(host.queue, REACH_POISON, &context, &host_error));
+	assert_ok(reach_program_create(context, source, NULL, NULL, &program, &host_error));
+	for (int i = 0; i < KERNELS; i++) {
+		rig.plain[i] = host_kernel(&host, source, "", names[i]);
+		assert_ok(reach_kernel_create(program, names[i], &rig.managed[i], &host_error));
+		assert_null(reach_kernel_fallback(rig.managed[i]));
+	}
+	for (int i = 0; i < BUFFERS; i++)
+		rig.mems[i] = host_buffer(&host, BYTES);
+	for (unsigned seed = 0; seed < SEEDS; seed++) {
+		random_seed(seed);
+		run_seed(context);
+	}
+	reach_context_free(context);
+	reach_program_free(program);
+	for (int i = 0; i < KERNELS; i++) {
+		clReleaseKernel(rig.plain[i]);
+		reach_kernel_free(rig.managed[i]);
+	}
+	for (int i = 0; i < BUFFERS; i++)
+		clReleaseMemObject(rig.mems[i]);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {cmocka_unit_test(managed_equals_plain)};
+
+	return cmocka_run_group_tests(tests, open_test_host, close_test_host);
+}
