@@ -52,6 +52,20 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
 								local, count, wait, event);
 }
 
+/* As strict as any driver is known to be about the room that a rect needs. */
+cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem mem, cl_bool blocks,
+				const size_t *origin, const size_t *host_origin,
+				const size_t *extent, size_t row, size_t slice, size_t host_row,
+				size_t host_slice, const void *from, cl_uint count,
+				const cl_event *wait, cl_event *event)
+{
+	if (origin[0] + extent[2] * (slice ? slice : extent[1] * row) > BYTES)
+		return CL_INVALID_VALUE;
+	return REAL(clEnqueueWriteBufferRect)(queue, mem, blocks, origin, host_origin, extent, row,
+					      slice, host_row, host_slice, from, count, wait,
+					      event);
+}
+
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, void *value,
 		       size_t *size)
 {
@@ -113,11 +127,27 @@ static void short_addresses_get_whole_buffers(void **state)
 	assert_int_equal(result()[8], -1);
 }
 
+static void a_box_may_end_with_its_buffer(void **state)
+{
+	cl_mem mem;
+
+	(void)state;
+	use_kernel(copy, NULL, NULL);
+	assert_ok(reach_buffer_lend(rig.buffers[0],
+				    &(reach_box){BYTES - 40000 - 2000 - 4, 4, 3, 1000, 3, 20000},
+				    REACH_READ, NULL, &mem, &host_error));
+	assert_ok(reach_buffer_reclaim(rig.buffers[0], NULL, &host_error));
+	assert_ok(launch(COUNT - 1, 1, NULL));
+	assert_int_equal(count_of(REACH_UPLOADED_BYTES), 36);
+	assert_int_equal(result()[COUNT - 1], COUNT);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {RIG_TEST(a_failed_call_loses_nothing),
 					   RIG_TEST(a_launch_that_fails_later_is_not_downloaded),
-					   RIG_TEST(short_addresses_get_whole_buffers)};
+					   RIG_TEST(short_addresses_get_whole_buffers),
+					   RIG_TEST(a_box_may_end_with_its_buffer)};
 
 	return cmocka_run_group_tests(tests, open_test_host, close_test_host);
 }

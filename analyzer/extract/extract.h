@@ -120,6 +120,11 @@ int add_target(struct extractor *x, struct target target);
 /* NULL unless the pointer has one certain target. */
 struct target *target_of(struct extractor *x, struct lane pointer);
 struct lane pointer_to(struct extractor *x, LLVMValueRef origin);
+
+/* Conditions on a node of targets. A buffer argument may be NULL. */
+int points_nowhere(struct extractor *x, int target);
+int points_into(struct extractor *x, int target, enum space space);
+
 struct lane advanced(struct extractor *x, struct lane pointer, int bytes);
 void escape(struct extractor *x, struct lane lane);
 

@@ -36,34 +36,13 @@ static int if_same_target(struct extractor *x, struct lane a, struct lane b, int
 			opaque(x, *node_at(&x->g, known), "it depends on an address"));
 }
 
-/* Whether a target is null: the null pointer, or an argument that may be one. */
-static int is_null_target(struct extractor *x, int target)
-{
-	struct graph *g = &x->g;
-	struct node n = *node_at(g, target);
-	const struct target *t = n.op == OP_CONST ? &x->targets[n.bits] : NULL;
-	int then;
-
-	if (n.op == OP_SELECT && g->heights[target] < 40) {
-		then = is_null_target(x, n.in[1]);
-		return selected(g, n.in[0], then, is_null_target(x, n.in[2]));
-	}
-	if (!t || (t->kind > TARGET_NULL && t->kind < TARGET_OBJECT))
-		return opaque(x, (struct node){.width = 1}, "it depends on an address");
-	if (t->kind == TARGET_OBJECT && g->m.objects[t->index].space != SPACE_LOCAL)
-		return intern(g, (struct node){.op = OP_IS_NULL,
-					       .width = 1,
-					       .index = g->m.objects[t->index].arg});
-	return t->kind == TARGET_NULL;
-}
-
 static int compare_lanes(struct extractor *x, enum op op, struct lane a, struct lane b)
 {
 	struct graph *g = &x->g;
 	int null = target_node(x, TARGET_NULL), first;
 
 	if (op == OP_EQ && a.target && b.target && (a.target == null || b.target == null)) {
-		first = is_null_target(x, a.target == null ? b.target : a.target);
+		first = points_nowhere(x, a.target == null ? b.target : a.target);
 		return conjunction(g, first, binary(g, OP_EQ, a.node, b.node));
 	}
 	if (a.target && b.target && !is_data(g, a.node) && !is_data(g, b.node))

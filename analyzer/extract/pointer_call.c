@@ -232,16 +232,10 @@ static void narrow_space(struct extractor *x, const struct call *c, const struct
 {
 	struct lane pointer = pointer_arg(x, 0),
 		    null = {integer(&x->g, 64, 0), target_node(x, TARGET_NULL), NODE_TRUE};
-	const struct target *t = target_of(x, pointer);
 	struct value *out = new_value(x, c->type);
-	int fits;
 
-	if (t && (t->kind == TARGET_OBJECT || t->kind == TARGET_PRIVATE))
-		fits = space_of(x->at) ==
-		       (t->kind == TARGET_PRIVATE ? SPACE_PRIVATE : x->g.m.objects[t->index].space);
-	else
-		fits = opaque(x, (struct node){.width = 1}, c->why);
-	out->lanes[0] = select_lane(x, fits, pointer, null);
+	out->lanes[0] =
+		select_lane(x, points_into(x, pointer.target, space_of(x->at)), pointer, null);
 	*result = out;
 }
 

@@ -3,6 +3,8 @@
 
 #include "analyzer/extract/extract.h"
 
+enum { MAX_TESTED_HEIGHT = 20 };
+
 int target_node(struct extractor *x, int target)
 {
 	return integer(&x->g, 32, target);
@@ -57,6 +59,49 @@ struct lane pointer_to(struct extractor *x, LLVMValueRef origin)
 									: TARGET_ANY);
 	set_value(x, origin, value);
 	return *lane;
+}
+
+/* "test" gives a condition for one target, or -1 if it cannot tell. */
+static int test_target(struct extractor *x, int node,
+		       int (*test)(struct graph *, const struct target *, enum space),
+		       enum space space)
+{
+	struct graph *g = &x->g;
+	struct node n = *node_at(g, node);
+	int holds = n.op == OP_CONST ? test(g, &x->targets[n.bits], space) : -1;
+
+	if (n.op == OP_SELECT && g->heights[node] < MAX_TESTED_HEIGHT) {
+		holds = test_target(x, n.in[1], test, space);
+		return selected(g, n.in[0], holds, test_target(x, n.in[2], test, space));
+	}
+	return holds < 0 ? opaque(x, (struct node){.width = 1}, "it depends on an address") : holds;
+}
+
+static int is_null(struct graph *g, const struct target *t, enum space unused)
+{
+	(void)unused;
+	if (t->kind == TARGET_OBJECT && g->m.objects[t->index].space != SPACE_LOCAL)
+		return intern(g, (struct node){.op = OP_IS_NULL,
+					       .width = 1,
+					       .index = g->m.objects[t->index].arg});
+	return t->kind == TARGET_NULL ? NODE_TRUE : t->kind < TARGET_OBJECT ? -1 : NODE_FALSE;
+}
+
+static int is_in(struct graph *g, const struct target *t, enum space space)
+{
+	if (t->kind == TARGET_OBJECT)
+		return g->m.objects[t->index].space == space;
+	return t->kind == TARGET_PRIVATE ? space == SPACE_PRIVATE : -1;
+}
+
+int points_nowhere(struct extractor *x, int target)
+{
+	return test_target(x, target, is_null, SPACE_GENERIC);
+}
+
+int points_into(struct extractor *x, int target, enum space space)
+{
+	return test_target(x, target, is_in, space);
 }
 
 struct lane advanced(struct extractor *x, struct lane pointer, int bytes)

@@ -178,8 +178,11 @@ void check_private_loads(struct extractor *x)
 	struct graph *g = &x->g;
 	struct checker c = {
 		.x = x, .g = g, .arrays = NEW(x->arena, struct array *, x->target_count)};
-	uint64_t inputs[INPUT_ARGS] = {[INPUT_END] = 1, 1, 1};
+	uint64_t *inputs = NEW(x->arena, uint64_t, g->m.input_count);
 
+	/* No offset that is run depends on them, but other variables of its loops may. */
+	for (int d = 0; d < 3; d++)
+		inputs[INPUT_END + d] = inputs[INPUT_LOCAL_SIZE + d] = 1;
 	interpreter_init(&c.in, arena_copy(x->arena, &g->m, sizeof(g->m)), x->arena);
 	c.in.inputs = inputs;
 	c.in.work = INTERPRETER_STEPS;

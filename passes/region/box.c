@@ -90,6 +90,7 @@ void region_set_box(region *out, struct box *box, long *work)
 				0, sizes[i], box->repeat[i].count, box->repeat[i].stride, i};
 		out->spans[0].start = box->offset;
 		out->count = nested;
+		out->nests = nested > 1;
 	}
 	for (int i = nested; i < box->repeats; i++)
 		repeat_region(out, box->repeat[i], work);

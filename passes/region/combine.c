@@ -10,6 +10,7 @@
 struct side {
 	const struct span *at, *end;
 	int64_t base;
+	bool is_flat; /* no span nests */
 	enum { GAP, SOLID, PATTERN } state;
 	int64_t until;
 };
@@ -27,6 +28,9 @@ static inline void advance(struct side *side, int64_t position)
 	const struct span *s = side->at;
 	int64_t at = position - side->base, until = 2 * REGION_LIMIT;
 
+	for (ptrdiff_t left = side->is_flat ? side->end - s : 0; left > 8 && span_end(s + 1) <= at;
+	     left -= left / 2)
+		s += span_end(s + left / 2) <= at ? left / 2 : 0;
 	while (s < side->end && span_end(s) <= at)
 		s = span_next(s);
 	side->at = s;
@@ -170,8 +174,11 @@ void region_combine(region *out, const region *a, enum region_op op, const regio
 	if (a->failed || b->failed) {
 		out->failed = true;
 	} else if (a->count && b->count) {
-		sweep(&job, &w, (struct side){.at = a->spans, .end = a->spans + a->count},
-		      (struct side){.at = b->spans, .end = b->spans + b->count},
+		sweep(&job, &w,
+		      (struct side){
+			      .at = a->spans, .end = a->spans + a->count, .is_flat = !a->nests},
+		      (struct side){
+			      .at = b->spans, .end = b->spans + b->count, .is_flat = !b->nests},
 		      MIN(region_start(a), region_start(b)),
 		      op == REGION_UNION ? 2 * REGION_LIMIT : region_end(a));
 		writer_close(&w);

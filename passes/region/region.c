@@ -15,7 +15,7 @@ void region_free(region *r)
 void region_clear(region *r)
 {
 	r->count = 0;
-	r->failed = false;
+	r->nests = r->failed = false;
 }
 
 void region_swap(region *a, region *b)
@@ -29,6 +29,7 @@ void region_swap(region *a, region *b)
 void region_copy(region *out, const region *r)
 {
 	out->count = 0;
+	out->nests = r->nests;
 	out->failed = r->failed;
 	if (r->count && region_reserve(out, r->count)) {
 		memcpy(out->spans, r->spans, r->count * sizeof(*r->spans));
@@ -69,7 +70,8 @@ int64_t region_end(const region *r)
 {
 	int64_t end = 0;
 
-	for (size_t i = 0; i < r->count; i += 1 + r->spans[i].nested)
+	for (size_t i = r->nests || !r->count ? 0 : r->count - 1; i < r->count;
+	     i += 1 + r->spans[i].nested)
 		end = span_end(&r->spans[i]);
 	return end;
 }

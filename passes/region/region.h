@@ -29,6 +29,7 @@ struct span {
 typedef struct reach_region {
 	struct span *spans;
 	size_t count, room;
+	bool nests; /* some span may; without that, spans are found by bisection */
 	bool failed;
 } region;
 

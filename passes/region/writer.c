@@ -34,6 +34,7 @@ static void settle(struct writer *w, size_t at)
 	struct span *spans = w->out->spans;
 	int64_t period;
 
+	w->out->nests |= spans[at].nested > 0;
 	if (w->last && continues(&spans[w->last - 1], &spans[at], &period)) {
 		spans[w->last - 1].count += spans[at].count;
 		spans[w->last - 1].period = period;

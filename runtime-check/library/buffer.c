@@ -157,11 +157,15 @@ reach_status buffer_fetch(reach_buffer *buffer, enum memory to, const region *ne
 			  reach_error *err)
 {
 	reach_context *c = buffer->context;
+	bool uploads = to == MEMORY_DEVICE;
 	struct transfer t = {.queue = c->queue,
 			     .buffer = buffer->mem,
+			     .size = buffer->size,
 			     .host = buffer->host,
-			     .uploads = to == MEMORY_DEVICE};
-	reach_status status, waited;
+			     .uploads = uploads,
+			     .blocks = !uploads,
+			     .needs_event = uploads};
+	reach_status status;
 
 	coherence_plan(&buffer->coherence, to, needed, &buffer->planned);
 	if (region_is_empty(&buffer->planned))
@@ -172,13 +176,10 @@ reach_status buffer_fetch(reach_buffer *buffer, enum memory to, const region *ne
 		status = transfer_enqueue(&t, &buffer->planned, err);
 	c->counts[t.uploads ? REACH_UPLOADED_BYTES : REACH_DOWNLOADED_BYTES] += t.bytes;
 	c->counts[t.uploads ? REACH_UPLOADS : REACH_DOWNLOADS] += t.commands;
-	if (t.last && t.uploads) {
+	if (t.last && uploads)
 		note_upload(buffer, t.last);
-	} else if (t.last) {
-		waited = finish_command(c->queue, t.last, &(reach_options){.flags = REACH_BLOCKING},
-					status ? NULL : err);
-		status = status ? status : waited;
-	}
+	else if (t.last)
+		clReleaseEvent(t.last);
 	if (!status)
 		coherence_copied(&buffer->coherence, to, &buffer->planned);
 	return status;

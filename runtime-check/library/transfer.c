@@ -1,5 +1,6 @@
 #include "runtime-check/library/transfer.h"
 
+#include "passes/base/wide.h"
 #include "passes/region/box.h"
 
 /* In bytes copied: the cost of one more row in a rect command, and of one more command. */
@@ -10,6 +11,7 @@ enum { ROW_COST = 48, COMMAND_COST = 8192 };
 
 struct walk {
 	struct transfer *t;
+	reach_box held; /* the next command, until it is known whether it is the last */
 	reach_error *err;
 	reach_status status;
 };
@@ -23,81 +25,101 @@ static reach_box public_box(const struct box *box)
 			   rows.stride, slices.count, slices.stride};
 }
 
-/* Each command waits for the one before, so the last event stands for all, on any queue. */
-static reach_status enqueue(struct transfer *t, const reach_box *b, reach_error *err)
+static reach_status enqueue_command(const struct transfer *t, const reach_box *b, cl_bool blocks,
+				    cl_event *event, reach_error *err)
 {
 	size_t origin[3] = {b->offset, 0, 0}, extent[3] = {b->size, b->rows, b->slices},
 	       zero[3] = {0};
 	const cl_event *wait = t->last ? &t->last : t->wait_list;
 	cl_uint count = t->last ? 1 : t->wait_count;
 	char *host = t->host + b->offset;
-	reach_status status;
-	cl_event event;
 
-	if (b->rows == 1) {
-		status = t->uploads ? CALL(err, clEnqueueWriteBuffer, t->queue, t->buffer, CL_FALSE,
-					   b->offset, b->size, host, count, wait, &event)
-				    : CALL(err, clEnqueueReadBuffer, t->queue, t->buffer, CL_FALSE,
-					   b->offset, b->size, host, count, wait, &event);
-	} else {
-		status =
-			t->uploads
-				? CALL(err, clEnqueueWriteBufferRect, t->queue, t->buffer, CL_FALSE,
-				       origin, zero, extent, b->row_pitch, b->slice_pitch,
-				       b->row_pitch, b->slice_pitch, host, count, wait, &event)
-				: CALL(err, clEnqueueReadBufferRect, t->queue, t->buffer, CL_FALSE,
-				       origin, zero, extent, b->row_pitch, b->slice_pitch,
-				       b->row_pitch, b->slice_pitch, host, count, wait, &event);
-	}
-	if (status)
-		return status;
+	if (b->rows == 1)
+		return t->uploads ? CALL(err, clEnqueueWriteBuffer, t->queue, t->buffer, blocks,
+					 b->offset, b->size, host, count, wait, event)
+				  : CALL(err, clEnqueueReadBuffer, t->queue, t->buffer, blocks,
+					 b->offset, b->size, host, count, wait, event);
+	return t->uploads ? CALL(err, clEnqueueWriteBufferRect, t->queue, t->buffer, blocks, origin,
+				 zero, extent, b->row_pitch, b->slice_pitch, b->row_pitch,
+				 b->slice_pitch, host, count, wait, event)
+			  : CALL(err, clEnqueueReadBufferRect, t->queue, t->buffer, blocks, origin,
+				 zero, extent, b->row_pitch, b->slice_pitch, b->row_pitch,
+				 b->slice_pitch, host, count, wait, event);
+}
+
+/* Each command waits for the one before, so the last stands for all, on any queue. */
+static bool enqueue_held(struct walk *w, bool is_last)
+{
+	struct transfer *t = w->t;
+	cl_event event = NULL;
+
+	if (!w->held.size)
+		return true;
+	w->status = enqueue_command(t, &w->held, is_last && t->blocks,
+				    !is_last || t->needs_event ? &event : NULL, w->err);
+	if (w->status)
+		return false;
 	if (t->last)
 		clReleaseEvent(t->last);
 	t->last = event;
-	t->bytes += b->size * b->rows * b->slices;
+	t->bytes += w->held.size * w->held.rows * w->held.slices;
 	t->commands++;
-	return REACH_OK;
+	return true;
+}
+
+/* Slices [first, end) of a box; a single one has no pitch. */
+static reach_box slices_of(reach_box b, size_t first, size_t end)
+{
+	return (reach_box){
+		b.offset + first * b.slice_pitch,   b.size, b.rows, b.row_pitch, end - first,
+		end - first > 1 ? b.slice_pitch : 0};
 }
 
 /* Cuts the box until a rect command can take it. */
-static reach_status enqueue_box(struct transfer *t, reach_box b, reach_error *err)
+static bool add_box(struct walk *w, reach_box b)
 {
-	bool bad_rows = b.rows > 1 && b.row_pitch > MAX_PITCH;
-	bool bad_slices =
-		b.slices > 1 && (b.slice_pitch % b.row_pitch ||
-				 b.slice_pitch < b.rows * b.row_pitch || b.slice_pitch > MAX_PITCH);
-	reach_status status = REACH_OK;
+	reach_box turned = {b.offset, b.size, b.slices, b.slice_pitch, b.rows, b.row_pitch};
+	bool nests = b.slices == 1 || (b.rows > 1 && b.slice_pitch % b.row_pitch == 0 &&
+				       b.slice_pitch >= b.rows * b.row_pitch);
+	bool ok = true;
 
-	if (!bad_rows && !bad_slices)
-		return enqueue(t, &b, err);
-	if (b.slices > b.rows &&
-	    b.slice_pitch <= MAX_PITCH) /* fewer commands the other way round */
-		b = (reach_box){b.offset, b.size, b.slices, b.slice_pitch, b.rows, b.row_pitch};
-	else if (b.slices == 1)
-		b = (reach_box){b.offset, b.size, 1, 0, b.rows, b.row_pitch};
-	for (size_t i = 0; i < b.slices && !status; i++)
-		status = enqueue_box(t,
-				     (reach_box){b.offset + i * b.slice_pitch, b.size, b.rows,
-						 b.row_pitch, 1, 0},
-				     err);
-	return status;
+	if (!nests || MAX(b.rows > 1 ? b.row_pitch : 0, b.slice_pitch) > MAX_PITCH) {
+		if (b.slices == 1 || (b.slices > b.rows && b.slice_pitch <= MAX_PITCH))
+			b = turned;
+		for (size_t i = 0; i < b.slices && ok; i++)
+			ok = add_box(w, slices_of(b, i, i + 1));
+		return ok;
+	}
+	/* NVIDIA's driver may refuse a box whose last slice or row has no room for its whole pitch.
+	 */
+	if (b.slices > 1 && b.offset + b.slices * b.slice_pitch > w->t->size)
+		return add_box(w, slices_of(b, 0, b.slices - 1)) &&
+		       add_box(w, slices_of(b, b.slices - 1, b.slices));
+	if (b.slices == 1 && b.rows > 1 && b.offset + b.rows * b.row_pitch > w->t->size)
+		return add_box(w, (reach_box){b.offset, b.size, b.rows - 1, b.row_pitch, 1, 0}) &&
+		       add_box(w, (reach_box){b.offset + (b.rows - 1) * b.row_pitch, b.size, 1, 0,
+					      1, 0});
+	ok = enqueue_held(w, false);
+	w->held = b;
+	return ok;
 }
 
-static bool visit_copy(const struct box *box, void *user)
+static bool visit_copy(const struct box *box, void *walk)
 {
-	struct walk *w = user;
-
-	w->status = enqueue_box(w->t, public_box(box), w->err);
-	return !w->status;
+	return add_box(walk, public_box(box));
 }
 
 reach_status transfer_enqueue(struct transfer *t, const region *r, reach_error *err)
 {
-	struct walk w = {t, err, REACH_OK};
+	struct walk w = {.t = t, .err = err};
 
 	if (r->failed)
 		return fail_memory(err);
-	region_each_box(r, 2, visit_copy, &w);
+	if (region_each_box(r, 2, visit_copy, &w))
+		enqueue_held(&w, true);
+	/* Nothing may use the host's memory after a blocking call, even one that failed. */
+	if (w.status && t->blocks && t->last)
+		clWaitForEvents(1, &t->last);
 	return w.status;
 }
 
@@ -137,15 +159,24 @@ static reach_status copy(struct transfer t, const region *r, const reach_options
 			    "evaluated");
 	if (status || REQUIRE(err, t.queue) || (r->count && REQUIRE(err, t.host)))
 		return REACH_ERROR_ARGUMENT;
+	if (r->count &&
+	    CALL(err, clGetMemObjectInfo, t.buffer, CL_MEM_SIZE, sizeof(t.size), &t.size, NULL))
+		return REACH_ERROR_OPENCL;
+	if ((size_t)region_end(r) > t.size)
+		return fail(err, REACH_ERROR_ARGUMENT,
+			    "the region reaches past the buffer's %zu bytes", t.size);
 	t.wait_count = options ? options->wait_count : 0;
 	t.wait_list = options ? options->wait_list : NULL;
+	t.blocks = flags & REACH_BLOCKING;
+	t.needs_event = options && options->event;
 	if (flags & REACH_REST_IS_CURRENT)
 		transfer_cover(&cover, r);
 	status = transfer_enqueue(&t, flags & REACH_REST_IS_CURRENT ? &cover : r, err);
 	region_free(&cover);
 	if (status && t.last)
-		finish_command(t.queue, t.last, &(reach_options){.flags = flags}, NULL);
-	return status ? status : finish_command(t.queue, t.last, options, err);
+		clReleaseEvent(t.last);
+	return status || (t.commands && !t.last) ? status
+						 : finish_command(t.queue, t.last, options, err);
 }
 
 reach_status reach_enqueue_upload(cl_command_queue queue, cl_mem buffer, const void *host,

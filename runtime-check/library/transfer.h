@@ -8,13 +8,14 @@
 struct transfer {
 	cl_command_queue queue;
 	cl_mem buffer;
+	size_t size; /* of the buffer */
 	char *host;
-	bool uploads;
+	bool uploads, blocks, needs_event;
 	cl_uint wait_count;
 	const cl_event *wait_list;
 
 	/* Set by transfer_enqueue, also on failure. */
-	cl_event last; /* of the last command, which follows all the others; or NULL */
+	cl_event last; /* of the last command, which follows all the others; NULL if not needed */
 	uint64_t bytes, commands;
 };
 

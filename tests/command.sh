@@ -1,0 +1,120 @@
+#!/usr/bin/env bash
+# The command's contract: its output, its errors, and files as people save them.
+clreach=$1
+source "$(dirname "$0")/checks.sh"
+
+cat >k.cl <<'END'
+#include "step.h"
+kernel void k(global int *out, global const int *at, int n, float2 f)
+{
+	if (get_global_id(0) < n)
+		out[get_global_id(0) * STEP + (int)f.y] = 1;
+}
+END
+echo '#define STEP 2' >step.h
+launch=(--global 8 --arg n=5 --arg f=0,3.5)
+
+# Answers
+exits 0 "$clreach" footprint k.cl "${launch[@]}" --format text
+says "4 at 12 x5 every 8"
+exits 0 "$clreach" footprint k.cl --global 8 --arg 2=hex:05000000 --arg f=0,3 --local 2 --groups 1:2 --format text
+says "4 at 28 x2 every 8"
+exits 0 "$clreach" footprint k.cl "${launch[@]}" --size out=30 --format text
+says "k.cl:5:43: the write of out["
+says "work-item (2)"
+exits 0 "$clreach" analyze k.cl --format text
+says "if global_id(0) < n"
+says "write  exact"
+exits 0 "$clreach" --help
+says Examples
+exits 0 "$clreach" footprint --help
+says Examples
+for option in $("$clreach" analyze --help | grep -o -- '--[a-z]*'; grep -o -- '--[a-z]*' "$scratch/log"); do
+	grep -qF -- "${option//-/\\-}" "$root/cli/clreach.1"
+done
+
+# The schemas hold, for the kernels with the most kinds of things in them too.
+valid() { /usr/bin/python3 -W ignore -m jsonschema -i "$2" "$root/reports/schemas/$1.schema.json"; }
+"$clreach" analyze k.cl -o k.json
+valid summary k.json
+"$clreach" analyze "$tests/cases/language.cl" -cl-std=CL2.0 -o all.json
+valid summary all.json
+"$clreach" footprint "$tests/summaries/version-1.json" --global 8 --arg n=9 --arg scale=1 --size in=8 \
+	--size out=8 -o f.json
+valid footprint f.json
+
+# The same bytes in every folder, and from files as people save them.
+mkdir other
+cp k.cl step.h other
+"$clreach" analyze "$PWD/other/k.cl" | cmp - k.json
+{ printf '\xef\xbb\xbf'; sed 's/$/\r/' k.cl | head -c -2; } >other/k.cl
+printf '\xef\xbb\xbf#define STEP 2\r\n' >other/step.h
+"$clreach" analyze other/k.cl | cmp - k.json
+printf '// d\xc3\xa9j\xc3\xa0 \xe6\x97\xa5 \xe9\n' >>other/step.h
+cmp <("$clreach" footprint other/k.cl "${launch[@]}") <("$clreach" footprint k.json "${launch[@]}")
+
+# Several files are one program.
+echo 'int twice(int i) { return 2 * i; }' >first.cl
+printf '\nkernel void k(global int *p) { p[twice(N)] = 0; }' >second.cl
+exits 0 "$clreach" footprint first.cl second.cl -D N=4 --global 1 --format text
+says "4 at 32"
+exits 1 "$clreach" analyze first.cl "$PWD/second.cl"
+says "$PWD/second.cl:2:40: error: use of undeclared"
+
+# --require exact
+echo 'kernel void g(global int *a, global int *i, int w) { a[get_global_id(0) / w] = a[*i]; }' >g.cl
+exits 0 "$clreach" analyze k.cl --require exact
+exits 1 "$clreach" analyze g.cl --require exact -o g.json
+says "g.cl:1:80: error: in kernel 'g', the read of a[?] is widened: it depends on a value loaded from 'i'"
+never_says "the write"
+[[ ! -e g.json ]]
+
+# Wrong calls
+exits 2 "$clreach"
+exits 2 "$clreach" analyse
+says "no command"
+exits 2 "$clreach" analyze k.cl --what
+says "unknown option '--what'"
+exits 2 "$clreach" analyze k.cl --options "-Xclang -load"
+says "unknown build option '-Xclang'"
+exits 2 "$clreach" analyze missing.cl
+says "missing.cl: cannot read"
+exits 2 "$clreach" analyze k.cl -o step.h
+says "one of the inputs"
+grep -q STEP step.h
+exits 2 "$clreach" footprint k.cl --global 8
+says "--arg n=VALUE --arg f=VALUE"
+exits 2 "$clreach" footprint k.cl "${launch[@]}" --kernel j
+says "the kernels are: k"
+exits 2 "$clreach" footprint k.cl "${launch[@]}" --arg m=1
+says "no argument 'm'"
+exits 2 "$clreach" footprint k.cl "${launch[@]}" --arg n=3000000000
+says "is no int"
+exits 2 "$clreach" footprint k.cl "${launch[@]}" --arg n=hex:00
+says "4 bytes"
+exits 2 "$clreach" footprint k.cl "${launch[@]}" --local 2,2
+says "as --global does"
+exits 2 "$clreach" footprint k.cl "${launch[@]}" --local 2 --groups 3:5
+says "not within"
+echo 'kernel void w(global int *a, global long *i) { a[*i] = 0; }' >w.cl
+exits 2 "$clreach" footprint w.cl --global 1
+says "--size a=BYTES"
+
+# Refusals leave the old output alone.
+echo 'kernel void k() { int x = ; }' >bad.cl
+exits 1 "$clreach" analyze bad.cl -o k.json
+says "bad.cl:1:27: error: expected expression"
+valid summary k.json
+iconv -t UTF-16 k.cl >wide.cl
+exits 1 "$clreach" analyze wide.cl
+says "save it as UTF-8"
+head -c 300 k.json >cut.json
+exits 1 "$clreach" footprint cut.json "${launch[@]}"
+says truncated
+exits 1 "$clreach" footprint k.json "${launch[@]}" -DOTHER
+says "other build options"
+echo "kernel void d(global int *p) { $(printf 'for (int i = 0; i < *p; i++) %.0s' {1..40}) *p = 0; }" >deep.cl
+exits 1 "$clreach" analyze deep.cl
+says "loops nest more than 30 deep"
+CLREACH_ANALYZER=/no/such exits 1 "$clreach" analyze k.cl
+says "no analyzer"
