@@ -62,7 +62,7 @@ static struct program read_program(const cJSON *request, struct arena *arena)
 	}
 	cJSON_ArrayForEach (item, cJSON_GetObjectItem(request, "macros"))
 		PUSH(arena, overrides, p.override_count,
-		     {item->string, cJSON_IsNumber(item), true, item->valueint});
+		     {item->string, !cJSON_IsFalse(item), cJSON_IsNumber(item), item->valueint});
 	p.overrides = overrides;
 	options_parse(&p.options, text_of(request, "options"), arena);
 	if (p.options.unknown)

@@ -31,7 +31,7 @@ double time_program(const char *const *argv)
 /* A file that Clang does not compile is left out. */
 void bench_analyze(const struct bench *b)
 {
-	const char *clang = getenv("CLANG") ? getenv("CLANG") : "clang-19";
+	const char *given = getenv("CLANG"), *clang = given ? given : "clang-19";
 	double logs[2] = {0};
 	glob_t examples = {0};
 	int count = 0;

@@ -154,10 +154,10 @@ void bench_sparse(const struct bench *b)
 	struct rig r = {.host = &b->host,
 			.in = host_floats(ELEMENTS, 1),
 			.out = host_floats(ELEMENTS, 2),
-			.kernel = host_kernel(&b->host, cases_embedded.source, "", "scale")};
+			.kernel = host_kernel(&b->host, embedded_cases.source, "", "scale")};
 	reach_summary *summary;
 
-	MUST(reach_summary_parse(cases_embedded.summary, strlen(cases_embedded.summary), &summary,
+	MUST(reach_summary_parse(embedded_cases.summary, strlen(embedded_cases.summary), &summary,
 				 &host_error));
 	MUST(reach_launch_create(summary, r.kernel, &r.launch, &host_error));
 	MUST(reach_context_create(b->host.queue, REACH_POISON, &r.context, &host_error));

@@ -1,5 +1,6 @@
 /* clreach analyze */
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/cli.h"
@@ -41,8 +42,6 @@ struct analysis {
 	const char *header, *name, *depfile;
 	bool require_exact, emit_c;
 	struct reply reply;
-	const char **inputs; /* the files and their headers */
-	int input_count;
 };
 
 static bool only_value(const char *option, const char *value)
@@ -50,6 +49,11 @@ static bool only_value(const char *option, const char *value)
 	if (strcmp(optarg, value) != 0)
 		quit(EXIT_WRONG_CALL, "%s takes '%s', not '%s'", option, value, optarg);
 	return true;
+}
+
+static bool same_path(const char *a, const char *b)
+{
+	return a && b && !strcmp(a, b);
 }
 
 static void read_options(struct analysis *a)
@@ -75,6 +79,9 @@ static void read_options(struct analysis *a)
 	if (a->emit_c ? a->c->as_text : a->header || a->name)
 		quit(EXIT_WRONG_CALL, a->emit_c ? "--emit c and --format text exclude each other"
 						: "--header and --name need --emit c");
+	if (same_path(a->c->output, a->header) || same_path(a->c->output, a->depfile) ||
+	    same_path(a->header, a->depfile))
+		quit(EXIT_WRONG_CALL, "two outputs have the same name");
 	if (a->depfile && !a->c->output)
 		quit(EXIT_WRONG_CALL, "--depfile needs -o");
 }
@@ -92,19 +99,22 @@ static const char *identifier(struct arena *arena, const char *text, size_t leng
 
 static void emit_c(struct analysis *a, FILE *source)
 {
-	const char *stem = a->name ? a->name : basename(a->inputs[0]);
+	const char *stem = a->name ? a->name : basename(a->c->request.paths[0]);
 	char *json = arena_printf(&a->c->arena, "%s", a->reply.summary);
 	struct summary summary;
 	struct embedding e = {identifier(&a->c->arena, stem, strcspn(stem, a->name ? "" : ".")),
 			      cJSON_GetStringValue(cJSON_GetObjectItem(a->reply.about, "flat")),
-			      json, &summary};
+			      NULL, json, &summary};
+	struct options options = {0};
 	struct output header;
 	reach_error err;
 
 	if (!e.source)
 		quit(EXIT_WRONG_CALL, "--emit c needs OpenCL C, not LLVM IR");
+	options_parse(&options, a->c->request.options, &a->c->arena);
+	e.options = options_passed(&options, &a->c->arena);
 	cJSON_Minify(json);
-	must(summary_read(&summary, json, strlen(json), a->inputs[0], &err), &err);
+	must(summary_read(&summary, json, strlen(json), a->c->request.paths[0], &err), &err);
 	print_embedded_source(source, &e);
 	if (a->header) {
 		print_embedded_header(output_open(&header), &e);
@@ -126,10 +136,10 @@ static void write_depfile(const struct analysis *a)
 	struct output out;
 
 	print_for_make(output_open(&out), a->c->output, ": ");
-	for (int i = 0; i < a->input_count; i++)
-		print_for_make(out.stream, a->inputs[i], i + 1 < a->input_count ? " " : "\n");
-	for (int i = a->c->request.path_count; i < a->input_count; i++)
-		print_for_make(out.stream, a->inputs[i], ":\n");
+	for (int i = 0; i < a->c->input_count; i++)
+		print_for_make(out.stream, a->c->inputs[i], i + 1 < a->c->input_count ? " " : "\n");
+	for (int i = a->c->request.path_count; i < a->c->input_count; i++)
+		print_for_make(out.stream, a->c->inputs[i], ":\n");
 	output_close(&out, a->depfile);
 }
 
@@ -137,9 +147,9 @@ static void write_outputs(struct analysis *a, const cJSON *summary)
 {
 	struct output out;
 
-	protect_inputs(a->c->output, a->inputs, a->input_count);
-	protect_inputs(a->header, a->inputs, a->input_count);
-	protect_inputs(a->depfile, a->inputs, a->input_count);
+	protect_inputs(a->c, a->c->output);
+	protect_inputs(a->c, a->header);
+	protect_inputs(a->c, a->depfile);
 	output_open(&out);
 	if (a->emit_c)
 		emit_c(a, out.stream);
@@ -156,7 +166,8 @@ int analyze_command(struct command *c)
 {
 	struct analysis a = {.c = c};
 	cJSON *summary = NULL;
-	const cJSON *header;
+	size_t size;
+	char *text;
 	bool refused;
 
 	c->help = help;
@@ -164,14 +175,12 @@ int analyze_command(struct command *c)
 	read_options(&a);
 	c->request.relations = true;
 	c->request.flat = a.emit_c;
+	text = read_first_file(c, &size);
 	a.reply = run_analyzer(c);
-	for (int i = 0; i < c->request.path_count; i++)
-		PUSH(&c->arena, a.inputs, a.input_count, c->request.paths[i]);
-	cJSON_ArrayForEach (header, cJSON_GetObjectItem(a.reply.about, "headers"))
-		PUSH(&c->arena, a.inputs, a.input_count, header->valuestring);
+	free(text);
 	if (a.require_exact || c->as_text)
 		summary = cJSON_Parse(a.reply.summary);
-	refused = a.require_exact && print_widenings(stderr, summary, a.inputs, a.input_count);
+	refused = a.require_exact && print_widenings(stderr, summary, c->inputs, c->input_count);
 	if (!refused)
 		write_outputs(&a, summary);
 	cJSON_Delete(summary);

@@ -52,7 +52,8 @@ static void pick_groups(struct geometry *g, const char *text, const struct model
 
 	if (read_list("--groups", text, ":,", bounds, 6) != 2 * g->dims)
 		quit(EXIT_WRONG_CALL,
-		     "--groups must have a range LO:HI for each of the %d dimensions", g->dims);
+		     "--groups must have a range LO:HI for each of the %d dimensions",
+		     (int)g->dims);
 	for (size_t d = 0; d < (size_t)g->dims; d++) {
 		uint64_t local = g->local[d] ? g->local[d] : m->required_local[d],
 			 first = bounds[2 * d], end = bounds[2 * d + 1];

@@ -27,6 +27,8 @@ struct command {
 	char **argv;
 	struct arena arena;
 	struct request request; /* the files and the build options */
+	const char **inputs; /* the files, and after run_analyzer their headers */
+	int input_count;
 	const char *output; /* NULL for standard output */
 	bool as_text;
 };
@@ -43,10 +45,12 @@ void must(reach_status status, const reach_error *err);
 
 /* Handles the common options, and returns the subcommand's own; at the end, -1. */
 int next_option(struct command *c);
-struct reply run_analyzer(const struct command *c);
+/* The caller frees it, after run_analyzer. "-" is standard input. */
+char *read_first_file(struct command *c, size_t *size);
+struct reply run_analyzer(struct command *c);
 
 /* Ends the command if "output", which may be NULL, would replace an input. */
-void protect_inputs(const char *output, const char *const *inputs, int count);
+void protect_inputs(const struct command *c, const char *output);
 
 /* Nothing reaches the file, or standard output for a NULL path, until it is closed. */
 struct output {

@@ -32,6 +32,11 @@ static void add_build_options(struct command *c, const char *text)
 	c->request.options = arena_printf(&c->arena, "%s %s", c->request.options, text);
 }
 
+static void note_input(struct command *c, const char *path)
+{
+	PUSH(&c->arena, c->inputs, c->input_count, arena_printf(&c->arena, "%s", path));
+}
+
 int next_option(struct command *c)
 {
 	opterr = 0;
@@ -75,6 +80,8 @@ int next_option(struct command *c)
 			if (!c->request.path_count)
 				quit(EXIT_WRONG_CALL, "no file is given; see `clreach %s --help`",
 				     c->name);
+			for (int i = optind; i < c->argc; i++)
+				note_input(c, c->argv[i]);
 			return option;
 		default:
 			return option;
@@ -82,26 +89,44 @@ int next_option(struct command *c)
 	}
 }
 
-struct reply run_analyzer(const struct command *c)
+char *read_first_file(struct command *c, size_t *size)
+{
+	const char *path = c->request.paths[0];
+	reach_error err;
+	char *text;
+
+	must(strcmp(path, "-") ? file_read(path, &text, size, &err)
+			       : descriptor_read(STDIN_FILENO, "standard input", &text, size, &err),
+	     &err);
+	if (!strcmp(path, "-"))
+		c->argv[optind] = "<stdin>";
+	c->request.first_text = strlen(text) == *size ? text : NULL;
+	return text;
+}
+
+struct reply run_analyzer(struct command *c)
 {
 	struct reply reply;
 	reach_error err;
 	reach_status status = request_run(&c->request, &reply, &err);
+	const cJSON *header;
 
 	if (status == REACH_ERROR_COMPILE) {
 		fprintf(stderr, "%s\n", reply.diagnostics);
 		_exit(EXIT_REFUSED);
 	}
 	must(status, &err);
+	cJSON_ArrayForEach (header, cJSON_GetObjectItem(reply.about, "headers"))
+		note_input(c, header->valuestring);
 	return reply;
 }
 
-void protect_inputs(const char *output, const char *const *inputs, int count)
+void protect_inputs(const struct command *c, const char *output)
 {
 	struct stat out, in;
 
-	for (int i = 0; output && i < count; i++)
-		if (!stat(output, &out) && !stat(inputs[i], &in) && S_ISREG(in.st_mode) &&
+	for (int i = 0; output && i < c->input_count; i++)
+		if (!stat(output, &out) && !stat(c->inputs[i], &in) && S_ISREG(in.st_mode) &&
 		    in.st_dev == out.st_dev && in.st_ino == out.st_ino)
 			quit(EXIT_WRONG_CALL, "the output '%s' is one of the inputs", output);
 }

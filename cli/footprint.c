@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "passes/base/file.h"
 #include "reports/reports.h"
 
 static const char help[] =
@@ -101,13 +100,13 @@ static void load(struct command *c, struct summary *s)
 	size_t size;
 	char *text;
 
-	must(file_read(path, &text, &size, &err), &err);
+	text = read_first_file(c, &size);
 	start = skip_bom(text);
 	if ((dot && !strcmp(dot, ".json")) || start[strspn(start, " \t\r\n")] == '{') {
 		must(summary_read(s, text, size, path, &err), &err);
 		check_options(c, s);
 	} else {
-		c->request.first_text = strlen(text) == size ? text : NULL;
+
 		reply = run_analyzer(c);
 		must(summary_read(s, reply.summary, strlen(reply.summary), path, &err), &err);
 		reply_free(&reply);
@@ -159,8 +158,8 @@ int footprint_command(struct command *c)
 	c->help = help;
 	c->table = table;
 	binding = read_options(c);
-	protect_inputs(c->output, c->request.paths, c->request.path_count);
 	load(c, &summary);
+	protect_inputs(c, c->output);
 	model = summary.kernels;
 	if (!c->request.kernel && summary.kernel_count != 1)
 		quit(EXIT_WRONG_CALL, "--kernel is missing, and there are %d kernels",

@@ -20,7 +20,7 @@ int print_widenings(FILE *out, const cJSON *summary, const char *const *paths, i
 /* embed.c: a program as C, for reach_context_kernel. */
 struct embedding {
 	const char *name; /* an identifier */
-	const char *source, *json;
+	const char *source, *options, *json;
 	const struct summary *summary;
 };
 

@@ -53,6 +53,10 @@ printf '\xef\xbb\xbf#define STEP 2\r\n' >other/step.h
 printf '// d\xc3\xa9j\xc3\xa0 \xe6\x97\xa5 \xe9\n' >>other/step.h
 cmp <("$clreach" footprint other/k.cl "${launch[@]}") <("$clreach" footprint k.json "${launch[@]}")
 
+cp k.cl $'\xe9.cl'
+"$clreach" analyze $'\xe9.cl' -o latin.json
+valid summary latin.json
+
 # Several files are one program.
 echo 'int twice(int i) { return 2 * i; }' >first.cl
 printf '\nkernel void k(global int *p) { p[twice(N)] = 0; }' >second.cl
@@ -60,6 +64,39 @@ exits 0 "$clreach" footprint first.cl second.cl -D N=4 --global 1 --format text
 says "4 at 32"
 exits 1 "$clreach" analyze first.cl "$PWD/second.cl"
 says "$PWD/second.cl:2:40: error: use of undeclared"
+
+# Embedded source has the headers of every branch, its own line numbers, and the user's options.
+mkdir branches
+cat >branches/b.cl <<'END'
+#ifdef ONE /* a comment
+#include "absent.h" */
+#include "guarded.h"
+#include "once.h"
+#elif defined(TWO)
+# include <two.h>
+#else
+#endif
+#include "guarded.h"
+#include "once.h"
+#include "once.h"
+#ifndef T
+#define T 0
+#endif
+kernel void b(global char *p) { p[T + guarded() + once() + __LINE__] = '"'; }
+END
+printf '#ifndef G\n#define G\n#include "guarded.h"\nint guarded(void) { return 100; }\n#endif\n' >branches/guarded.h
+printf '#pragma once\r\nint once(void) { return 1000 * __LINE__; }' >branches/once.h
+printf '#include "once.h"\n#define T 10000\n' >branches/two.h
+embedded() { tr -d '\n' <b.c | grep -oP "$1\[\] = \{\K[0-9,]*(?=,0\})" | tr , '\n' | awk '{ printf "%c", $1 }'; }
+for analysed in ONE TWO NONE; do
+	"$clreach" analyze branches/b.cl -Ibranches -D$analysed '-DU=unsigned int' -cl-mad-enable --emit c -o b.c --depfile b.d
+	grep -q two.h b.d
+	[[ $(embedded options) == "-D$analysed -DU=\"unsigned int\" -cl-mad-enable" ]]
+	for built in ONE:2115 TWO:12115 NONE:2115; do
+		exits 0 "$clreach" footprint - -D"${built%:*}" --global 1 --format text < <(embedded source)
+		says "1 at ${built#*:}"
+	done
+done
 
 # --require exact
 echo 'kernel void g(global int *a, global int *i, int w) { a[get_global_id(0) / w] = a[*i]; }' >g.cl
@@ -81,7 +118,10 @@ exits 2 "$clreach" analyze missing.cl
 says "missing.cl: cannot read"
 exits 2 "$clreach" analyze k.cl -o step.h
 says "one of the inputs"
+exits 2 "$clreach" footprint k.cl "${launch[@]}" -o step.h
 grep -q STEP step.h
+exits 2 "$clreach" analyze k.cl --emit c -o same --header same
+says "the same name"
 exits 2 "$clreach" footprint k.cl --global 8
 says "--arg n=VALUE --arg f=VALUE"
 exits 2 "$clreach" footprint k.cl "${launch[@]}" --kernel j

@@ -35,11 +35,11 @@ rebuilds_when_it_must() {
 	prints "$out/app" "13 18 23"
 	edit 's/w.first/*none/' fill.cl
 	exits failure cmake --build "$out" --target app
-	says "kernels/fill.cl:11:"
+	says "kernels/fill.cl:10:"
 	says "is widened: it depends on a value loaded from 'none'"
 	edit 's/SHIFT/SHAFT/' fill.cl
 	exits failure cmake --build "$out" --target app
-	says "kernels/fill.cl:11:"
+	says "kernels/fill.cl:10:"
 	cp "$tests"/consumer/kernels/* project/kernels
 }
 
@@ -81,6 +81,9 @@ installed)
 	exits 1 grep -v ' reach_' <(nm -D --defined-only "$lib/libclreach.so")
 	rebuilds_when_it_must Ninja
 	rebuilds_when_it_must "Unix Makefiles"
+	exits 0 cmake -S project -B multi -G "Ninja Multi-Config" -DCMAKE_PREFIX_PATH="$prefix"
+	exits 0 cmake --build multi --config Debug --target app-cxx
+	prints multi/Debug/app-cxx "11 13 15"
 	# pkg-config cannot pass a space to a Makefile.
 	mv "$prefix" "$scratch/last"
 	lib=$scratch/last${lib#"$prefix"} prefix=$scratch/last

@@ -126,6 +126,30 @@ static void the_device_decides_the_macros(void **state)
 	assert_int_equal(stored_element(BYTES), 3);
 }
 
+static void pragmas_and_redefinitions_hide_nothing(void **state)
+{
+	static const char *const sources[] = {
+		"#pragma GCC diagnostic ignored \"-Wundef\"\n#if __x86_64__ || __aarch64__ || "
+		"__NV_CL_C_VERSION\n" STORE_AT("3") "#else\n" STORE_AT("9") "#endif\n",
+		"#ifndef min\n#define min(a, b) ((a) < (b) ? (a) : (b))\n#endif\n" STORE_AT(
+			"min(3, 9)"),
+		"#undef N\n#ifndef N\n#define N 3\n#endif\n" STORE_AT("N")};
+	char options[4096] = "-I ";
+
+	(void)state;
+	for (size_t i = 0; i < sizeof(sources) / sizeof(*sources); i++) {
+		use_kernel(sources[i], "-DN=9", NULL);
+		assert_int_equal(stored_element(sizeof(int)), 3);
+	}
+	assert_non_null(getcwd(options + 3, sizeof(options) - 3));
+	write_text("system.h", "#pragma GCC system_header\n#include \"config.h\"\n");
+	for (int value = 1; value <= 2; value++) {
+		write_text("config.h", value == 1 ? "#define H 1\n" : "#define H 2\n");
+		use_kernel("#include \"system.h\"\n" STORE_AT("H"), options, NULL);
+		assert_int_equal(stored_element(sizeof(int)), value);
+	}
+}
+
 static size_t cached_files(const char *then_write)
 {
 	glob_t files = {0};
@@ -183,6 +207,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {RIG_TEST(a_fitting_summary_needs_no_analyzer),
 					   RIG_TEST(edits_and_options_are_noticed),
 					   RIG_TEST(the_device_decides_the_macros),
+					   RIG_TEST(pragmas_and_redefinitions_hide_nothing),
 					   RIG_TEST(the_cache_is_private_bounded_and_checked)};
 
 	return cmocka_run_group_tests(tests, open_test_host, close_test_host);

@@ -1,5 +1,7 @@
 /* Level 2: what moves, what is refused, and the kinds of arguments. */
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <unistd.h>
+
 #include "tests/managed.h"
 
 static const char copy[] = KERNEL ") { out[get_global_id(0)] = in[get_global_id(0)] + 1; }";
@@ -180,6 +182,26 @@ static void launches_and_loans_take_and_give_events(void **state)
 	clReleaseCommandQueue(other);
 }
 
+static void an_empty_launch_keeps_its_wait_list(void **state)
+{
+	cl_event gate = clCreateUserEvent(host.context, NULL), done;
+	cl_int progress;
+
+	(void)state;
+	use_kernel(copy, NULL, NULL);
+	assert_ok(launch(0, 0, &(reach_options){0, 1, &gate, NULL}));
+	assert_ok(launch(0, 8, &(reach_options){.event = &done}));
+	CHECK(clFlush(host.queue));
+	usleep(300000);
+	CHECK(clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(progress), &progress,
+			     NULL));
+	CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+	assert_true(progress > CL_RUNNING);
+	assert_int_equal(result()[7], 8);
+	clReleaseEvent(gate);
+	clReleaseEvent(done);
+}
+
 static void wrong_programs_are_explained(void **state)
 {
 	reach_program *program;
@@ -206,6 +228,7 @@ int main(void)
 					   RIG_TEST(null_local_and_image_arguments),
 					   RIG_TEST(a_buffer_needs_no_host_memory),
 					   RIG_TEST(launches_and_loans_take_and_give_events),
+					   RIG_TEST(an_empty_launch_keeps_its_wait_list),
 					   RIG_TEST(wrong_programs_are_explained)};
 
 	return cmocka_run_group_tests(tests, open_test_host, close_test_host);

@@ -9,6 +9,7 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/Support/JSON.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 using namespace clang;
@@ -17,6 +18,14 @@ namespace
 {
 
 const char prelude_path[] = "/<clreach>/prelude.h", base_path[] = "/<clreach>/opencl-c-base.h";
+
+bool is_users(const SourceManager &sources, SourceLocation at)
+{
+	at = sources.getExpansionLoc(at);
+	StringRef path = sources.getFilename(at);
+
+	return !path.empty() && path != prelude_path && path != base_path;
+}
 
 /* Prints errors and their notes. -Wundef is how Clang tells of an undefined name in an #if. */
 class Errors : public TextDiagnosticPrinter
@@ -30,9 +39,10 @@ public:
 
 	void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic &info) override
 	{
-		if (info.getID() == diag::warn_pp_undef_identifier)
-			job.on_macro(job.user, info.getArgIdentifier(0)->getNameStart(),
-				     MACRO_UNDEFINED, nullptr);
+		if (info.getID() == diag::warn_pp_undef_identifier &&
+		    is_users(info.getSourceManager(), info.getLocation()))
+			job.on_macro(job.user, info.getArgIdentifier(0)->getNameStart(), MACRO_ZERO,
+				     nullptr);
 		if (level != DiagnosticsEngine::Note)
 			shown = level >= DiagnosticsEngine::Error;
 		if (shown)
@@ -53,26 +63,21 @@ public:
 	}
 
 	void InclusionDirective(SourceLocation hash, const Token &, StringRef spelled, bool,
-				CharSourceRange range, OptionalFileEntryRef file, StringRef,
-				StringRef, const clang::Module *,
+				CharSourceRange, OptionalFileEntryRef file, StringRef, StringRef,
+				const clang::Module *,
 #if LLVM_VERSION_MAJOR >= 19
 				bool,
 #endif
 				SrcMgr::CharacteristicKind) override
 	{
-		waiting = file && is_users(hash);
+		waiting = file && is_users(sources, hash);
 		if (!waiting)
 			return;
-		StringRef text = sources.getBufferData(sources.getFileID(hash));
+
 		name = spelled.str();
 		path = file->getName().str();
 		pending = {};
-		pending.begin = sources.getFileOffset(hash);
-		pending.end = range.getBegin().isFileID() && range.getEnd().isFileID()
-				      ? sources.getFileOffset(range.getEnd())
-				      : std::min(text.find('\n', pending.begin), text.size());
-		pending.line = sources.getPresumedLoc(hash).getLine();
-		pending.from = sources.getPresumedLoc(hash).getFilename();
+		pending.offset = sources.getFileOffset(hash);
 		while ((hash = sources.getIncludeLoc(sources.getFileID(hash))).isValid())
 			pending.depth++;
 	}
@@ -100,6 +105,18 @@ public:
 			tell(token, MACRO_EXPANDED,
 			     info->getNumTokens() == 1 ? pp.getSpelling(info->tokens()[0]).c_str()
 						       : nullptr);
+	}
+
+	void MacroUndefined(const Token &token, const MacroDefinition &,
+			    const MacroDirective *) override
+	{
+		tell(token, MACRO_REMOVED, nullptr);
+	}
+
+	void PragmaDiagnostic(SourceLocation at, StringRef, diag::Severity, StringRef) override
+	{
+		pp.getDiagnostics().setSeverity(diag::warn_pp_undef_identifier,
+						diag::Severity::Warning, at);
 	}
 
 	void Defined(const Token &token, const MacroDefinition &macro, SourceRange) override
@@ -130,28 +147,17 @@ public:
 	}
 
 private:
-	bool is_predefined(SourceLocation at) const
-	{
-		return sources.getFileID(at) == pp.getPredefinesFileID();
-	}
-
-	bool is_users(SourceLocation at) const
-	{
-		at = sources.getExpansionLoc(at);
-		return !is_predefined(at) && !sources.isInSystemHeader(at);
-	}
-
 	bool is_compilers(const MacroInfo *info) const
 	{
 		SourceLocation at = info->getDefinitionLoc();
 
 		return info->isBuiltinMacro() ||
-		       (!is_users(at) && !sources.isWrittenInCommandLineFile(at));
+		       (!is_users(sources, at) && !sources.isWrittenInCommandLineFile(at));
 	}
 
 	void tell(const Token &token, macro_use use, const char *value)
 	{
-		if (is_users(token.getLocation()))
+		if (is_users(sources, token.getLocation()))
 			job.on_macro(job.user, token.getIdentifierInfo()->getNameStart(), use,
 				     value);
 	}
@@ -273,6 +279,11 @@ LLVMModuleRef clang_compile(LLVMContextRef context, const clang_job *job, char *
 
 	*diagnostics = strdup(text.c_str());
 	return module;
+}
+
+char *valid_utf8(const char *text)
+{
+	return strdup(llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text).c_str());
 }
 
 bool has_no_signed_wrap(LLVMValueRef instruction)

@@ -12,15 +12,15 @@ extern "C" {
 /* An #include in the user's text. */
 struct inclusion {
 	int depth; /* of the file that has the directive; the main file's is 0 */
-	size_t begin, end; /* of the directive in that file */
-	unsigned line; /* as the preprocessor counts it, */
-	const char *from; /* and the file's name likewise */
+	size_t offset; /* of the directive in that file */
 	const char *name, *path;
 	const char *text; /* NULL if a guard skipped the file */
 };
 
 enum macro_use {
 	MACRO_UNDEFINED, /* tested, and not defined */
+	MACRO_ZERO, /* a name that an #if takes as 0 */
+	MACRO_REMOVED, /* by #undef */
 	MACRO_DEFINED, /* tested, and defined by the compiler */
 	MACRO_EXPANDED, /* the compiler's, with "value" if that is one token */
 	MACRO_BUILT_IN /* one that the preprocessor computes, as __has_builtin */
@@ -39,6 +39,9 @@ struct clang_job {
 /* Unoptimised IR, or NULL. The caller frees *diagnostics, which holds Clang's errors. */
 LLVMModuleRef clang_compile(LLVMContextRef context, const struct clang_job *job,
 			    char **diagnostics);
+
+/* With U+FFFD for what is not UTF-8. The caller frees it. */
+char *valid_utf8(const char *text);
 
 bool has_no_signed_wrap(LLVMValueRef instruction);
 bool may_reassociate(LLVMValueRef instruction);

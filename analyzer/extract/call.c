@@ -14,9 +14,11 @@ static void read_first_param(struct call *c, const char *at)
 
 	c->lanes = 1;
 	while (*at && strchr("PVKrU", *at)) {
-		long length = *at == 'U' ? strtol(at + 1, &end, 10) : 0;
+		if (*at++ == 'U') {
+			long length = strtol(at, &end, 10);
 
-		at = *at == 'U' ? end + strnlen(end, length) : at + 1;
+			at = end + strnlen(end, length);
+		}
 	}
 	if (starts_with(at, "Dv")) {
 		c->lanes = (int)strtol(at + 2, &end, 10);

@@ -1,6 +1,8 @@
 /* A kernel's arguments, and the rounds of extraction that lead to its model. */
+#include <stdlib.h>
 #include <string.h>
 
+#include "analyzer/clang/shim.h"
 #include "analyzer/extract/extract.h"
 #include "analyzer/prepare/prepare.h"
 
@@ -60,6 +62,10 @@ static void add_arg(struct extractor *x, unsigned index)
 	arg.kind = kind_of(x, index, arg.base_type);
 	arg.size =
 		arg.kind == ARG_VALUE ? (int)LLVMABISizeOfType(x->layout, byval ? byval : type) : 0;
+	if (LLVMGetTypeKind(type) == LLVMIntegerTypeKind && arg.kind == ARG_VALUE &&
+	    fnmatch("?(?(u)@(char|short|int|long)|enum *)", arg.base_type, FNM_EXTMATCH))
+		arg.base_type =
+			arena_printf(x->arena, "enum %s", arg.base_type); /* it has no tag */
 	PUSH(x->arena, m->args, m->arg_count, arg);
 	if (arg.kind == ARG_BUFFER || arg.kind == ARG_LOCAL) {
 		target = (struct target){
@@ -133,7 +139,11 @@ static bool promote_arrays(struct extractor *x, struct map *tried, struct arena 
 
 static const char *kept(struct arena *arena, const char *text)
 {
-	return text ? arena_printf(arena, "%s", text) : NULL;
+	char *valid = text ? valid_utf8(text) : NULL;
+
+	text = valid ? arena_printf(arena, "%s", valid) : NULL;
+	free(valid);
+	return text;
 }
 
 /* Copies the model out of the extraction's arena, with only the labels that it uses. */

@@ -216,7 +216,8 @@ void prepare_module(LLVMModuleRef module, const char *only, struct arena *arena)
 	FOR_FUNCTIONS (function, module)
 		if (is_kernel(function))
 			visit_function(&e, &sizes, function);
-	run_passes(module, "globaldce,always-inline,globaldce");
+	/* Promotion takes more than linear time, so most of it is done in the callees. */
+	run_passes(module, "globaldce,cgscc(inline<only-mandatory>,function(sroa)),globaldce");
 	promote(module);
 	LLVMDisposeBuilder(e.builder);
 }

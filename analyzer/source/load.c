@@ -1,4 +1,5 @@
 /* From files to an LLVM module. */
+#include <ctype.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/IRReader.h>
 #include <stdlib.h>
@@ -75,10 +76,17 @@ static const char *prelude_of(const struct program *p, bool every_builtin, struc
 {
 	const char *lines = "";
 
-	for (const struct macro *m = p->overrides; m < p->overrides + p->override_count; m++)
-		lines = m->defined ? arena_printf(arena, "%s#undef %s\n#define %s %d\n", lines,
-						  m->name, m->name, m->value)
-				   : arena_printf(arena, "%s#undef %s\n", lines, m->name);
+	for (const struct macro *m = p->overrides; m < p->overrides + p->override_count; m++) {
+		/* Drivers rename built-in functions with macros. */
+		bool renames = !m->has_value && islower((unsigned char)*m->name) &&
+			       !starts_with(m->name, "cl_");
+
+		lines = arena_printf(arena, "%s#undef %s\n", lines, m->name);
+		if (m->defined)
+			lines = arena_printf(arena, "%s#define %s %s\n", lines, m->name,
+					     renames ? m->name
+						     : arena_printf(arena, "%d", m->value));
+	}
 	return arena_printf(arena,
 			    "#pragma clang system_header\n#include \"opencl-c-base.h\"\n%s\n"
 			    "#if __OPENCL_C_VERSION__ < 200\n#define __OPENCL_VERSION__ 120\n"
@@ -108,6 +116,7 @@ static void list_args(const struct program *p, bool every_builtin, struct clang_
 					     "-ferror-limit",
 					     "20",
 					     "-Wno-everything",
+					     "-Wsystem-headers",
 					     "-Wundef"};
 	const char **args = NULL;
 
@@ -141,15 +150,11 @@ static LLVMModuleRef compile(struct program *p, const char *text, bool every_bui
 	LLVMModuleRef module;
 
 	*origin = (struct origin){0};
-	p->headers = NULL;
-	p->header_count = 0;
-	record->program = p;
-	record->origin = origin;
-	record->arena = arena;
-	record_start(record, text);
+	*record = (struct record){{.program = p, .arena = arena}, origin, .innermost = -1};
+	flatten_start(&record->flattener, text);
 	list_args(p, every_builtin, &job, arena);
 	module = clang_compile(LLVMContextCreate(), &job, errors);
-	record_finish(record);
+	flatten_finish(&record->flattener);
 	return module;
 }
 

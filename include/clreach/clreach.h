@@ -234,7 +234,9 @@ typedef struct reach_embedded {
 	const char *source, *options, *summary;
 } reach_embedded;
 
-/* The context builds the program on first use, and owns it and the kernel. */
+/* The context builds the program on first use, and owns it and the kernel. It knows the program
+ * by the addresses of its texts, which must stay as they are while the context lives.
+ */
 reach_status reach_context_kernel(reach_context *context, const reach_embedded *program,
 				  const char *name, reach_kernel **out, reach_error *err);
 

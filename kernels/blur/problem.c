@@ -3,7 +3,7 @@
 #include "blur.clreach.h"
 
 const struct problem problem = {"A filter on a 1024 x 768 region of an 8192 x 4096 image", "box",
-				&blur_embedded};
+				&embedded_blur};
 
 void make_arrays(struct example *e)
 {

@@ -12,7 +12,7 @@ void run_with_clreach(struct example *e)
 	reach_summary *summary;
 	reach_launch *launch;
 
-	MUST(reach_summary_parse(blur_embedded.summary, strlen(blur_embedded.summary), &summary,
+	MUST(reach_summary_parse(embedded_blur.summary, strlen(embedded_blur.summary), &summary,
 				 &host_error));
 	MUST(reach_launch_create(summary, e->kernel, &launch, &host_error));
 	MUST(reach_launch_set_buffer(launch, IN, buffers[IN], &host_error));

@@ -4,7 +4,7 @@
 
 const struct problem problem = {
 	"Gaussian elimination of order 512, with the host finding each pivot", "eliminate",
-	&gauss_embedded};
+	&embedded_gauss};
 
 void make_arrays(struct example *e)
 {

@@ -3,7 +3,7 @@
 #include "product.clreach.h"
 
 const struct problem problem = {"A product of 256 x 256 blocks of 4096 x 4096 matrices", "multiply",
-				&product_embedded};
+				&embedded_product};
 
 void make_arrays(struct example *e)
 {

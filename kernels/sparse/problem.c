@@ -3,7 +3,7 @@
 #include "sparse.clreach.h"
 
 const struct problem problem = {"A sparse product, for a block of 65536 of 1048576 rows",
-				"multiply", &sparse_embedded};
+				"multiply", &embedded_sparse};
 
 void make_arrays(struct example *e)
 {

@@ -3,7 +3,7 @@
 #include "stencil.clreach.h"
 
 const struct problem problem = {"20 steps of a 192^3 stencil, with a face read back after each",
-				"diffuse", &stencil_embedded};
+				"diffuse", &embedded_stencil};
 
 void make_arrays(struct example *e)
 {

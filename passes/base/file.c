@@ -79,7 +79,7 @@ reach_status file_write(const char *path, const char *text, size_t size, int mod
 	/* A link, a pipe or a device must stay what it is. */
 	if (!lstat(path, &info) && !S_ISREG(info.st_mode))
 		fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
-	else if (asprintf(&draft, "%s.%d.tmp", path, gettid()) < 0)
+	else if (asprintf(&draft, "%s.%08x.tmp", path, arc4random()) < 0)
 		return fail_memory(err);
 	else
 		fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);

@@ -137,7 +137,7 @@ static reach_status set_geometry(struct launch *l, const struct geometry *g, rea
 {
 	if (g->dims < 1 || g->dims > 3)
 		return fail(err, REACH_ERROR_ARGUMENT, "a range has 1, 2 or 3 dimensions, not %d",
-			    g->dims);
+			    (int)g->dims);
 	if (!memcmp(g, &l->geometry, sizeof(*g)))
 		return REACH_OK;
 	l->geometry.dims = 0;

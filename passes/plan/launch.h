@@ -15,7 +15,7 @@ enum outside { OUTSIDE_NO, OUTSIDE_POSSIBLE, OUTSIDE_CERTAIN };
 
 /* The first and end work-items are counted without the offset. */
 struct geometry {
-	int dims;
+	int64_t dims;
 	uint64_t global[3], offset[3];
 	uint64_t local[3]; /* zeros if the driver chooses */
 	uint64_t first[3], end[3]; /* zeros for the whole range */

@@ -53,11 +53,12 @@ struct harvest {
 	long work; /* of the regions */
 };
 
+/* Without "values", its constant. */
 static inline wide poly_value(poly p, const wide *values)
 {
 	wide sum = p->constant;
 
-	for (const struct term *t = p->terms; t < p->terms + p->count; t++)
+	for (const struct term *t = p->terms; values && t < p->terms + p->count; t++)
 		sum += t->coef * (t->scale ? values[t->var] * values[t->scale] : values[t->var]);
 	return sum;
 }

@@ -21,6 +21,7 @@ static struct range dot(const wide *coefs, const struct range *x, int count, wid
 	struct range sum = RANGE(constant, constant);
 
 	for (int i = 0; i < count; i++) {
+		// NOLINTNEXTLINE(clang-analyzer-core.Undefined*): each dimension has one
 		sum.lo += coefs[i] * (coefs[i] < 0 ? x[i].hi : x[i].lo);
 		sum.hi += coefs[i] * (coefs[i] < 0 ? x[i].lo : x[i].hi);
 	}
@@ -162,6 +163,7 @@ static bool scan_box(struct scan *s, const struct range *whole, uint64_t open, l
 		return false;
 	}
 	for (int i = 0; i < count; i++)
+		// NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): each dimension has one
 		full &= !s->strides[i] || (x[i].lo == whole[i].lo && x[i].hi == whole[i].hi);
 	split = open ? choose_split(s, x, open) : (struct split){-1, 0};
 	if (open && split.dim < 0) /* the last round left a point that some row has not seen */
@@ -215,7 +217,7 @@ void piece_scan(const struct piece *piece, const wide *values, struct harvest *h
 	s.piece = piece;
 	s.harvest = harvest;
 	s.base = poly_value(piece->base, values);
-	if (values && piece->shift)
+	if (piece->shift)
 		s.base += poly_value(piece->shift, values);
 	for (int i = 0; i < piece->coupled_count; i++)
 		s.constants[i] = poly_value(piece->coupled[i].constant, values);

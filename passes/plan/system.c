@@ -219,7 +219,7 @@ static int pivot_of(const struct system *s, const wide *equality, wide length, i
  */
 static bool solve(struct system *s, int at)
 {
-	wide equality[s->columns];
+	wide equality[MAX(s->columns, 1)];
 	int best, longer, other;
 
 	memcpy(equality, system_row(s, at), sizeof(equality));
@@ -274,7 +274,7 @@ static bool shadow_of(struct system *s, const wide *lower, const wide *upper, in
 static bool project(struct system *s, int t)
 {
 	int before = s->rows, uses = 0, count;
-	wide shadow[s->columns];
+	wide shadow[MAX(s->columns, 1)];
 	bool ok = s->rows + 2 < s->room;
 
 	for (int i = s->scales; i < s->rows; i++)

@@ -106,7 +106,7 @@ struct walk {
 /* Spells out the repeats from "level" on that the box has no room for. */
 static bool visit_leaf(struct walk *walk, struct box *box, int64_t offset, int level, int depth)
 {
-	if (depth - level <= walk->max_repeats) {
+	if (level >= depth || depth - level <= walk->max_repeats) {
 		box->offset = offset;
 		box->repeats = depth - level;
 		for (int i = 0; i < box->repeats; i++)

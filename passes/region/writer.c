@@ -60,6 +60,7 @@ void writer_close(struct writer *w)
 		if (last && last->count == 1 && span_end(last) == w->run_start) {
 			last->size = w->run_end - last->start;
 		} else {
+			// NOLINTNEXTLINE(clang-analyzer-core.NullDereference): room was reserved
 			out->spans[out->count] =
 				(struct span){w->run_start, w->run_end - w->run_start, 1, 0, 0};
 			settle(w, out->count++);

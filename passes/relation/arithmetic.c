@@ -77,7 +77,7 @@ poly choose(struct builder *b, const struct frame *f, struct choice *choices, in
 	}
 	if (why)
 		return poly_add(b->arena, common, unknown(b, f, bounded ? range : RANGE_ALL, why));
-	if (range_finite(range))
+	if (step && range_finite(range))
 		range = RANGE(-wide_floor(-range.lo, step), wide_floor(range.hi, step));
 	else
 		step = 1;

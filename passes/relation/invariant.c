@@ -44,7 +44,7 @@ static void successors(struct builder *b, struct run *run, const struct range *r
 static struct range *find_invariants(struct builder *b, struct run *run)
 {
 	const struct loop *loop = &b->model->loops[run->loop];
-	struct range *ranges = NEW(b->arena, struct range, loop->phi_count), next[MAX_PHIS];
+	struct range *ranges = NEW(b->arena, struct range, loop->phi_count), next[MAX_PHIS] = {0};
 
 	successors(b, run, NULL, ranges);
 	for (bool widened = true; widened;) {

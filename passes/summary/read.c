@@ -97,16 +97,16 @@ static void triple(struct reader *r, const cJSON *object, const char *key, int o
 
 static struct node read_node(struct reader *r, const cJSON *item)
 {
-	const char *line = cJSON_GetStringValue(item);
+	const char *line = cJSON_IsString(item) ? item->valuestring : "";
 	struct node n = {0};
-	size_t length = line ? strcspn(line, " ") : 0;
+	size_t length = strcspn(line, " ");
 	unsigned long long words[7] = {0};
 	char *at;
 
-	while (line && n.op < OP_COUNT &&
-	       (strncmp(line, op_info[n.op].spelling, length) || op_info[n.op].spelling[length]))
+	while (n.op < OP_COUNT && (strncmp(line, op_info[n.op].spelling, length) != 0 ||
+				   op_info[n.op].spelling[length]))
 		n.op++;
-	if (!require(r, line && n.op < OP_COUNT && line[length] && line[length + 1], "nodes"))
+	if (!require(r, n.op < OP_COUNT && line[length] && line[length + 1], "nodes"))
 		return (struct node){0};
 	n.real = line[length + 1] == 'f';
 	at = (char *)line + length + 2;

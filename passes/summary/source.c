@@ -105,7 +105,10 @@ void options_parse(struct options *o, const char *text, struct arena *arena)
 		}
 		if (!fnmatch("-I?*", word, 0)) {
 			PUSH(arena, o->folders, o->folder_count, word + 2);
-		} else if (!matches(word, harmless)) {
+			continue;
+		}
+		PUSH(arena, o->passed, o->passed_count, word);
+		if (!matches(word, harmless)) {
 			PUSH(arena, o->words, o->word_count, word);
 			if (!o->unknown && !matches(word, understood))
 				o->unknown = word;
@@ -115,11 +118,17 @@ void options_parse(struct options *o, const char *text, struct arena *arena)
 
 const char *options_quote(const char *word, struct arena *arena)
 {
+	size_t name = strcspn(word, "=\"\\ \t\r\n\f\v");
 	char *quoted, *at;
 
 	if (!strpbrk(word, "\" \t\r\n\f\v"))
 		return word;
 	at = quoted = arena_alloc(arena, 2 * strlen(word) + 3);
+	/* Drivers take quotes around a macro's value, and not around its name. */
+	if (word[name] == '=') {
+		at = mempcpy(at, word, name + 1);
+		word += name + 1;
+	}
 	for (*at++ = '"'; *word; *at++ = *word++)
 		if (*word == '"' || *word == '\\')
 			*at++ = '\\';
@@ -127,15 +136,25 @@ const char *options_quote(const char *word, struct arena *arena)
 	return quoted;
 }
 
-const char *options_canonical(const struct options *o, struct arena *arena)
+static const char *joined(const char *const *words, int count, struct arena *arena)
 {
 	size_t room = 1;
 	char *text, *at;
 
-	for (int i = 0; i < o->word_count; i++)
-		room += 2 * strlen(o->words[i]) + 3;
+	for (int i = 0; i < count; i++)
+		room += 2 * strlen(words[i]) + 3;
 	at = text = arena_alloc(arena, room);
-	for (int i = 0; i < o->word_count; i++)
-		at = stpcpy(stpcpy(at, i ? " " : ""), options_quote(o->words[i], arena));
+	for (int i = 0; i < count; i++)
+		at = stpcpy(stpcpy(at, i ? " " : ""), options_quote(words[i], arena));
 	return text;
+}
+
+const char *options_canonical(const struct options *o, struct arena *arena)
+{
+	return joined(o->words, o->word_count, arena);
+}
+
+const char *options_passed(const struct options *o, struct arena *arena)
+{
+	return joined(o->passed, o->passed_count, arena);
 }

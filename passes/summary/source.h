@@ -20,7 +20,8 @@ const char *skip_bom(const char *text);
 struct options {
 	const char **words; /* those that change the code, each in one word such as -DN=4 */
 	const char **folders; /* of -I */
-	int word_count, folder_count;
+	const char **passed; /* all but those */
+	int word_count, folder_count, passed_count;
 	const char *unknown; /* the first option that may change the code in an unknown way */
 };
 
@@ -29,6 +30,9 @@ void options_parse(struct options *o, const char *text, struct arena *arena);
 
 /* The words as one string that options_parse reads back. */
 const char *options_canonical(const struct options *o, struct arena *arena);
+
+/* Likewise those that a driver needs for source without includes. */
+const char *options_passed(const struct options *o, struct arena *arena);
 
 /* One word as options_parse reads it back. */
 const char *options_quote(const char *word, struct arena *arena);

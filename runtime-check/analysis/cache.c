@@ -86,9 +86,9 @@ static int newest_first(const void *x, const void *y)
 
 static void evict(const char *folder)
 {
-	long long room = setting("CLREACH_CACHE_BYTES")
-				 ? strtoll(setting("CLREACH_CACHE_BYTES"), NULL, 10)
-				 : DEFAULT_LIMIT;
+	const char *given = setting("CLREACH_CACHE_BYTES");
+	long long room = given && !given[strspn(given, "0123456789")] ? strtoll(given, NULL, 10)
+								      : DEFAULT_LIMIT;
 	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	struct dirent **files = NULL;
 	int count = fd < 0 ? 0 : scandirat(fd, ".", &files, is_ours, NULL);

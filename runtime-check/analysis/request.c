@@ -68,8 +68,9 @@ static char *request_text(const struct request *r)
 		     (i || !r->first_text || cJSON_AddStringToObject(file, "text", r->first_text));
 	}
 	for (const struct macro *m = r->macros; ok && m < r->macros + r->macro_count; m++)
-		ok = m->defined ? cJSON_AddNumberToObject(macros, m->name, m->value)
-				: cJSON_AddNullToObject(macros, m->name);
+		ok = m->defined && m->has_value
+			     ? cJSON_AddNumberToObject(macros, m->name, m->value)
+			     : cJSON_AddBoolToObject(macros, m->name, m->defined);
 	text = ok ? cJSON_PrintUnformatted(json) : NULL;
 	cJSON_Delete(json);
 	return text;

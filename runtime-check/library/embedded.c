@@ -6,7 +6,7 @@
 
 struct embedded_kernel {
 	struct embedded_kernel *next;
-	const reach_embedded *embedded;
+	reach_embedded embedded;
 	reach_program *program;
 	reach_kernel *kernel;
 	char name[];
@@ -47,17 +47,19 @@ reach_status reach_context_kernel(reach_context *context, const reach_embedded *
 	if (CLEAR(err, out) || REQUIRE(err, context) || REQUIRE(err, program) || REQUIRE(err, name))
 		return REACH_ERROR_ARGUMENT;
 	for (e = context->embedded; e; e = e->next) {
-		if (e->embedded == program && !strcmp(e->name, name)) {
+		bool same = !memcmp(&e->embedded, program, sizeof(*program));
+
+		if (same && !strcmp(e->name, name)) {
 			*out = e->kernel;
 			return REACH_OK;
 		}
-		built = e->embedded == program ? e->program : built;
+		built = same ? e->program : built;
 	}
 	e = calloc(1, sizeof(*e) + strlen(name) + 1);
 	if (!e)
 		return fail_memory(err);
 	memcpy(e->name, name, strlen(name) + 1);
-	e->embedded = program;
+	e->embedded = *program;
 	e->program = built;
 	if (built)
 		built->references++;

@@ -68,7 +68,9 @@ static reach_status hold(reach_buffer *b, enum memory in, const reach_box *box, 
 				    : "the bytes are acquired: release them first");
 	if (on_host && !b->host && !(b->host = calloc(b->size, 1)))
 		return fail_memory(err);
-	if (mode != REACH_OVERWRITE)
+	if (!on_host)
+		status = context_check(b->context, false, err);
+	if (!status && mode != REACH_OVERWRITE)
 		status = buffer_fetch(b, in, &b->asked, err);
 	if (!status && on_host && writes)
 		status = buffer_await_uploads(b, &b->asked, err);

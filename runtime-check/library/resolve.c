@@ -92,7 +92,7 @@ static struct hash cache_key(struct search *s)
 
 	for (const struct macro *m = s->macros; m < s->macros + s->macro_count; m++)
 		text = arena_printf(&s->arena, "%s\n%s %d %d", hash_bytes(text, strlen(text)).hex,
-				    m->name, m->defined, m->value);
+				    m->name, m->defined + m->has_value, m->value);
 	return hash_bytes(text, strlen(text));
 }
 

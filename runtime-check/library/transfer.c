@@ -133,8 +133,7 @@ reach_status finish_command(cl_command_queue queue, cl_event last, const reach_o
 {
 	reach_status status = REACH_OK;
 
-	if (!last && options &&
-	    (options->event || (options->flags & REACH_BLOCKING && options->wait_count)))
+	if (!last && options && (options->event || options->wait_count))
 		status = CALL(err, clEnqueueMarkerWithWaitList, queue, options->wait_count,
 			      options->wait_list, &last);
 	if (!status && last && options && options->flags & REACH_BLOCKING)

@@ -18,3 +18,9 @@ configure_file(app.c app.cpp COPYONLY)
 add_executable(app-cxx "${CMAKE_CURRENT_BINARY_DIR}/app.cpp")
 clreach_add_kernels(app-cxx SOURCES kernels/fill.cl OPTIONS -DSHIFT=1 -I kernels)
 target_link_libraries(app-cxx PRIVATE clreach::clreach)
+
+# A program of the same name in a library must not be taken for the application's.
+add_library(other STATIC)
+clreach_add_kernels(other SOURCES kernels/fill.cl OPTIONS -DSHIFT=9 -I kernels $<$<CONFIG:Debug>:-DCHECKS>)
+target_link_libraries(other PRIVATE clreach::clreach)
+target_link_libraries(app-cxx PRIVATE -Wl,--whole-archive other -Wl,--no-whole-archive)

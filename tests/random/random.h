@@ -43,7 +43,7 @@ static inline uint64_t roll(uint64_t *dice, uint64_t bound)
 
 	bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
 	bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-	return (bits ^ bits >> 31) % bound;
+	return bound ? (bits ^ bits >> 31) % bound : 0;
 }
 
 static inline bool chance(uint64_t *dice, int percent)
