@@ -33,6 +33,9 @@ enum touch { TOUCH_READ, TOUCH_READ_PADDING, TOUCH_WRITE_PADDING };
 /* Metadata of a store to a lane: the size of the vector. */
 #define LANE_MARK "reach.lane"
 
+/* An attribute of a function that touches only private memory and constants. */
+#define PRIVATE_MARK "reach.private"
+
 LLVMValueRef first_instruction(LLVMValueRef function);
 LLVMValueRef next_instruction(LLVMValueRef instruction);
 bool is_kernel(LLVMValueRef function);

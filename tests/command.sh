@@ -106,6 +106,16 @@ says "g.cl:1:80: error: in kernel 'g', the read of a[?] is widened: it depends o
 never_says "the write"
 [[ ! -e g.json ]]
 
+# A call tree too large to inline widens only what it could reach.
+{
+	echo 'int f0(int x) { return x * x + 1; }'
+	for i in {1..30}; do echo "int f$i(int x) { return f$((i - 1))(f$((i - 1))(x)); }"; done
+	echo 'kernel void t(global int *a, global int *b) { a[f30(1) & 3] = b[1]; }'
+} >tree.cl
+exits 0 "$clreach" footprint tree.cl --global 1 --format text
+says "no     16 at 0"
+says "yes    4 at 4"
+
 # Wrong calls
 exits 2 "$clreach"
 exits 2 "$clreach" analyse

@@ -125,7 +125,11 @@ static void touch_arguments(struct extractor *x, const struct call *c, const cha
 		}
 	}
 	if (*callee_name(x->at) && !LLVMIsDeclaration(LLVMGetCalledValue(x->at)))
-		reach = TARGET_ANY;
+		reach = LLVMGetStringAttributeAtIndex(LLVMGetCalledValue(x->at),
+						      LLVMAttributeFunctionIndex, PRIVATE_MARK,
+						      strlen(PRIVATE_MARK))
+				? TARGET_NONE
+				: TARGET_ANY;
 	if (is_foreign)
 		touch_anywhere(x, NULL, (struct lane){0, target_node(x, reach), NODE_TRUE}, why);
 }

@@ -374,7 +374,10 @@ const struct value *evaluate(struct extractor *x, LLVMValueRef v)
 	case LLVMExtractElement:
 	case LLVMInsertElement:
 	case LLVMShuffleVector:
-		return opcode == LLVMShuffleVector && !LLVMIsAInstruction(v)
+		return (opcode == LLVMShuffleVector && !LLVMIsAInstruction(v)) ||
+				       member_count(lane_type(x, LLVMTypeOf(LLVMGetOperand(v, 0)),
+							      0, NULL)) ||
+				       member_count(lane_type(x, LLVMTypeOf(v), 0, NULL))
 			       ? unknown_of(x, LLVMTypeOf(v), unfollowed)
 			       : rearrange(x, v);
 	case LLVMExtractValue:

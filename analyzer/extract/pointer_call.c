@@ -281,7 +281,9 @@ bool call_memory(struct extractor *x, const struct call *c, const struct value *
 		return false;
 	for (int i = 0; i < COUNT_OF(functions); i++) {
 		if (c->arg_count < functions[i].least_args ||
-		    c->arg_count > functions[i].most_args || !is_named(c, functions[i].pattern))
+		    c->arg_count > functions[i].most_args ||
+		    (functions[i].build == second_result && !LLVMTypeIsSized(c->type)) ||
+		    !is_named(c, functions[i].pattern))
 			continue;
 		functions[i].build(x, c, result);
 		return true;

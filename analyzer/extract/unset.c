@@ -1,15 +1,16 @@
 /* Whether a private array that stays in memory has been filled before it is read.
  *
  * A driver may unroll what we do not, find a value undefined, and skip the store of it. So a load
- * counts as defined only after a store to the same place, or after stores whose offsets follow
- * from constants have covered all that it may read.
+ * counts as defined only after a store to the same place, after stores whose offsets follow from
+ * constants have covered all that it may read, or by a proof, which takes longer.
  */
 #include <string.h>
 
+#include "analyzer/extract/dataflow.h"
 #include "analyzer/extract/extract.h"
 #include "passes/plan/piece.h"
 
-enum { MAX_FILLS = 16, MAX_RECENT = 16, INTERPRETER_STEPS = 400000 };
+enum { MAX_FILLS = 16, MAX_RECENT = 16, INTERPRETER_STEPS = 400000, PROOF_WORK = 1000000 };
 
 /* Bytes that are set, in an iteration of "host" where "guard" holds, once "filler" has ended. */
 struct fill {
@@ -21,6 +22,8 @@ struct array {
 	struct fill fills[MAX_FILLS];
 	const struct access *recent[MAX_RECENT];
 	int fill_count, stores;
+	struct lifetime *lives; /* the first is before any declaration */
+	int life_count, life, depth;
 	bool spoiled; /* some store may put an undefined value in it */
 };
 
@@ -29,6 +32,7 @@ struct checker {
 	struct graph *g;
 	struct array **arrays; /* by target */
 	struct interpreter in;
+	struct builder builder;
 	region found[2], scratch;
 	uint32_t outer_depths; /* of the present store's host */
 };
@@ -157,16 +161,47 @@ static bool declares(const struct extractor *x, const struct access *a)
 	       !strcmp(name_of(base_of(LLVMGetOperand(at, 1))), UNSET_NAME);
 }
 
+static void start_life(struct checker *c, int target)
+{
+	struct extractor *x = c->x;
+	struct array *array = c->arrays[target];
+	LLVMTypeRef type = LLVMGetAllocatedType(x->targets[target].origin);
+
+	PUSH(x->arena, array->lives, array->life_count,
+	     {.size = (int64_t)LLVMABISizeOfType(x->layout, type)});
+}
+
+static void survey_store(struct checker *c, const struct access *a, int target, bool is_only)
+{
+	struct array *array = c->arrays[target];
+	struct lifetime *life = &array->lives[array->life_count - 1];
+
+	if (declares(c->x, a)) {
+		array->depth =
+			MAX(array->depth, a->loop < 0 ? 0 : c->g->m.loops[a->loop].depth + 1);
+		start_life(c, target);
+	} else if (a->sure != NODE_TRUE) {
+		array->spoiled |= a->kinds == KIND_WRITE;
+	} else if (is_only) {
+		PUSH(c->x->arena, life->stores, life->store_count, a);
+	}
+}
+
 static void check_access(struct checker *c, const struct access *a, int target, bool is_only)
 {
 	struct array *array = c->arrays[target];
-	LLVMTypeRef type = LLVMGetAllocatedType(c->x->targets[target].origin);
+	LLVMValueRef at = c->x->sites[a - c->g->m.accesses].instruction;
+	struct lifetime life = array->lives[array->life];
 
-	if (!a->kinds && (array->spoiled ||
-			  !is_set(c, array, a, (int64_t)LLVMABISizeOfType(c->x->layout, type))))
-		found_unset(c->x, c->x->sites[a - c->g->m.accesses].instruction);
-	if (a->kinds & KIND_WRITE && declares(c->x, a))
+	life.depth = array->depth;
+	if (!a->kinds && !may_be_unset(c->x, at) &&
+	    (array->spoiled ||
+	     !(is_set(c, array, a, life.size) || is_stored_before(c->g, &c->builder, a, &life))))
+		found_unset(c->x, at);
+	if (a->kinds & KIND_WRITE && declares(c->x, a)) {
 		forget(array);
+		array->life++;
+	}
 	if (a->kinds & KIND_WRITE && a->sure == NODE_TRUE && is_only) {
 		array->recent[array->stores++ % MAX_RECENT] = a;
 		note_store(c, array, *a);
@@ -186,6 +221,9 @@ void check_private_loads(struct extractor *x)
 	interpreter_init(&c.in, arena_copy(x->arena, &g->m, sizeof(g->m)), x->arena);
 	c.in.inputs = inputs;
 	c.in.work = INTERPRETER_STEPS;
+	c.builder = (struct builder){
+		.model = &g->m, .arena = x->arena, .keeps_loops = true, .work = PROOF_WORK};
+	builder_init(&c.builder);
 	for (int pass = 0; pass < 2; pass++) {
 		for (const struct access *a = g->m.accesses; a < g->m.accesses + g->m.access_count;
 		     a++) {
@@ -196,19 +234,21 @@ void check_private_loads(struct extractor *x)
 			for (const int *t = targets; t < targets + count; t++) {
 				if (x->targets[*t].kind != TARGET_PRIVATE)
 					continue;
-				if (!c.arrays[*t])
+				if (!c.arrays[*t]) {
 					c.arrays[*t] = NEW(x->arena, struct array, 1);
+					start_life(&c, *t);
+				}
 				if (pass)
 					check_access(&c, a, *t, count == 1);
-				else if (a->kinds == KIND_WRITE && a->sure != NODE_TRUE &&
-					 !declares(x, a))
-					c.arrays[*t]->spoiled = true;
+				else if (a->kinds & KIND_WRITE)
+					survey_store(&c, a, *t, count == 1);
 			}
 		}
 	}
 	for (int t = 0; t < x->target_count; t++)
 		if (c.arrays[t])
 			forget(c.arrays[t]);
+	builder_free(&c.builder);
 	region_free(&c.found[0]);
 	region_free(&c.found[1]);
 	region_free(&c.scratch);

@@ -73,8 +73,8 @@ static void copy_members(struct copy *c, LLVMTypeRef type, int64_t offset)
 		return;
 	if (!is_array && LLVMGetTypeKind(type) != LLVMStructTypeKind) {
 		copy_field(c, type, offset);
-	} else if (is_array && (is_dense ? member_count(type) > MAX_SPELLED_ARRAY
-					 : c->fields + member_count(type) > MAX_FIELDS)) {
+	} else if (is_array && ((is_dense && member_count(type) > MAX_SPELLED_ARRAY) ||
+				c->fields + member_count(type) > MAX_FIELDS)) {
 		copy_bytes(c, offset, size, is_dense);
 	} else {
 		for (unsigned i = 0; i < member_count(type); i++) {

@@ -3,24 +3,14 @@
 
 #include <string.h>
 
-#include "passes/base/map.h"
-
-/* Instructions. Past them a function is not inlined, and may touch anything. */
-#define MAX_INLINED_SIZE 1500000
-
-static unsigned attribute_kind(const char *name)
-{
-	return LLVMGetEnumAttributeKindForName(name, strlen(name));
-}
-
 static void remove_attribute(LLVMValueRef value, const char *name)
 {
+	unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+
 	if (LLVMIsAFunction(value))
-		LLVMRemoveEnumAttributeAtIndex(value, LLVMAttributeFunctionIndex,
-					       attribute_kind(name));
+		LLVMRemoveEnumAttributeAtIndex(value, LLVMAttributeFunctionIndex, kind);
 	else
-		LLVMRemoveCallSiteEnumAttribute(value, LLVMAttributeFunctionIndex,
-						attribute_kind(name));
+		LLVMRemoveCallSiteEnumAttribute(value, LLVMAttributeFunctionIndex, kind);
 }
 
 static LLVMValueRef unset_memory(struct editor *e)
@@ -112,6 +102,9 @@ static void mark_function(struct editor *e, LLVMValueRef function)
 {
 	LLVMValueRef body = first_instruction(function);
 
+	remove_attribute(function, "optnone");
+	remove_attribute(function, "noinline");
+	remove_attribute(function, "alwaysinline");
 	while (LLVMIsAAllocaInst(body))
 		body = LLVMGetNextInstruction(body);
 	for (LLVMValueRef i = first_instruction(function); LLVMIsAAllocaInst(i);
@@ -146,36 +139,6 @@ static void mark_function(struct editor *e, LLVMValueRef function)
 		copy_struct_args(e, function);
 }
 
-/* Marks a function and all that it calls, and returns its size once they are inlined. */
-static int visit_function(struct editor *e, struct map *sizes, LLVMValueRef function)
-{
-	union slot *known = map_find(sizes, KEY((uintptr_t)function));
-	int size = 0;
-
-	if (known || LLVMIsDeclaration(function))
-		return known ? known->number : 0;
-	map_put(e->arena, sizes, KEY((uintptr_t)function));
-	remove_attribute(function, "optnone");
-	remove_attribute(function, "noinline");
-	remove_attribute(function, "alwaysinline");
-	mark_function(e, function);
-	FOR_INSTRUCTIONS (i, function) {
-		int callee = *callee_name(i) ? visit_function(e, sizes, LLVMGetCalledValue(i)) : 0;
-
-		if (callee && size + callee > MAX_INLINED_SIZE)
-			LLVMAddCallSiteAttribute(
-				i, LLVMAttributeFunctionIndex,
-				LLVMCreateEnumAttribute(e->context, attribute_kind("noinline"), 0));
-		else
-			size += callee;
-		size++;
-	}
-	LLVMAddAttributeAtIndex(
-		function, LLVMAttributeFunctionIndex,
-		LLVMCreateEnumAttribute(e->context, attribute_kind("alwaysinline"), 0));
-	return map_put(e->arena, sizes, KEY((uintptr_t)function))->number = size;
-}
-
 /* A generic pointer may turn out to be to a private variable, which its marker then pins. */
 static bool drop_private_touches(LLVMModuleRef module)
 {
@@ -205,7 +168,6 @@ void prepare_module(LLVMModuleRef module, const char *only, struct arena *arena)
 {
 	struct editor e = editor_of(module, arena);
 	LLVMValueRef wanted = only ? LLVMGetNamedFunction(module, only) : NULL;
-	struct map sizes = {0};
 
 	if (wanted && !is_kernel(wanted))
 		wanted = NULL; /* so that the caller can list the kernels that there are */
@@ -213,11 +175,14 @@ void prepare_module(LLVMModuleRef module, const char *only, struct arena *arena)
 		if (!LLVMIsDeclaration(function) &&
 		    (wanted ? function != wanted : !is_kernel(function)))
 			LLVMSetLinkage(function, LLVMInternalLinkage);
+	run_passes(module, "globaldce");
 	FOR_FUNCTIONS (function, module)
-		if (is_kernel(function))
-			visit_function(&e, &sizes, function);
+		if (!LLVMIsDeclaration(function))
+			mark_function(&e, function);
+	run_passes(module, "function(sroa)");
+	choose_inlining(&e);
 	/* Promotion takes more than linear time, so most of it is done in the callees. */
-	run_passes(module, "globaldce,cgscc(inline<only-mandatory>,function(sroa)),globaldce");
+	run_passes(module, "cgscc(inline<only-mandatory>,function(sroa)),globaldce");
 	promote(module);
 	LLVMDisposeBuilder(e.builder);
 }

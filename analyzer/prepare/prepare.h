@@ -35,6 +35,9 @@ void expand_copy(struct editor *e, LLVMValueRef call);
  */
 bool resolve_indices(struct editor *e, LLVMValueRef alloca);
 
+/* inlining.c: marks each function that a kernel calls as one to inline or not. */
+void choose_inlining(struct editor *e);
+
 /* prepare.c: promotes what can be to SSA. */
 void promote(LLVMModuleRef module);
 

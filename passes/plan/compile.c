@@ -5,6 +5,9 @@
 #include "passes/plan/system.h"
 #include "passes/relation/sets.h"
 
+/* Enough for a plain conjunct, which gets it even when the budget is spent. */
+enum { LEAST_REDUCTION = 200 };
+
 static int parameter_of(struct compiler *c, int var)
 {
 	struct parameter p = {c->b->vars[var].source, c->b->vars[var].range};
@@ -200,9 +203,15 @@ static void compile_conjunct(struct conjunct *conjunct, poly offset, void *user)
 	struct compiler *c = user;
 	struct system s = system_of(c->scratch, c->b, conjunct, offset);
 	int columns[PIECE_MAX_DIMS], coupled = 0, count;
+	bool is_empty;
+	long work;
 
 	c->b->work -= (long)s.rows * s.columns;
-	if (system_reduce(c->scratch, &s)) {
+	work = MAX(c->b->work, 0) + LEAST_REDUCTION;
+	c->b->work -= work;
+	is_empty = !system_reduce(c->scratch, &s, &work);
+	c->b->work += work;
+	if (!is_empty) {
 		count = list_dims(c->b, &s, columns, &coupled);
 		if ((count < 0 || coupled > 1) && conjunct_is_empty(c->b, conjunct)) {
 			/* a scan could take long to find that out */

@@ -221,9 +221,13 @@ static void conclude(struct launch *l, struct footprint *f, int kind)
 	if (region_is_empty(possible))
 		return;
 	region_combine(&l->scratch, possible, REGION_UNION, certain, &l->harvest.work);
+	if (l->scratch.failed)
+		region_set_range(
+			&l->scratch,
+			possible->failed ? 0 : MIN(region_start(certain), region_start(possible)),
+			possible->failed ? f->size
+					 : MAX(region_end(certain), region_end(possible)));
 	region_swap(possible, &l->scratch);
-	if (possible->failed)
-		region_set_range(possible, 0, f->size);
 	f->exact[kind] = region_bytes(possible) == region_bytes(certain);
 	if (!f->exact[kind])
 		f->may[kind] = possible;

@@ -22,11 +22,17 @@ void harvest_take(struct harvest *harvest, region out[2][2])
 {
 	for (int kind = 0; kind < 2; kind++) {
 		region *certain = &out[0][kind], *possible = &out[1][kind];
+		struct range hull = RANGE_NONE;
 
-		pile_take(&harvest->piles[0][kind], certain, &harvest->work);
-		pile_take(&harvest->piles[1][kind], possible, &harvest->work);
+		for (int doubted = 0; doubted < 2; doubted++) {
+			struct pile *pile = &harvest->piles[doubted][kind];
+
+			if (pile->added)
+				hull = range_hull(hull, RANGE(pile->start, pile->end));
+			pile_take(pile, &out[doubted][kind], &harvest->work);
+		}
 		if (certain->failed || possible->failed)
-			region_set_range(possible, -2 * BUFFER_LIMIT, 2 * BUFFER_LIMIT);
+			region_set_range(possible, (int64_t)hull.lo, (int64_t)hull.hi);
 		if (certain->failed)
 			region_clear(certain);
 	}

@@ -53,7 +53,7 @@ void plan_free(struct plan *plan);
 /* Whether the plan serves the launch that the interpreter is set to. */
 bool plan_bind(struct plan *plan, struct interpreter *in, bool free_local);
 
-/* Empties the harvest into regions. One that was too costly to join becomes the whole buffer. */
+/* Empties the harvest into regions. One that was too costly to join becomes its hull. */
 void harvest_take(struct harvest *harvest, region out[2][2]);
 
 #endif

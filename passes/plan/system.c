@@ -2,7 +2,13 @@
 
 #include <string.h>
 
-enum { SPARE_ROWS = 24, TIDY_ROUNDS = 8, MAX_STEPS = 300, MAX_MERGES_TRIED = 64 };
+enum {
+	SPARE_ROWS = 24,
+	TIDY_ROUNDS = 8,
+	MAX_STEPS = 300,
+	MAX_MERGES_TRIED = 64,
+	CELLS_PER_STEP = 128
+};
 
 static wide *new_row(struct system *s)
 {
@@ -353,7 +359,7 @@ static bool merge_subscript(struct system *s, struct system *trial, int *tries)
 	return false;
 }
 
-bool system_reduce(struct arena *arena, struct system *s)
+bool system_reduce(struct arena *arena, struct system *s, long *work)
 {
 	struct system trial = *s;
 	int tries = MAX_MERGES_TRIED;
@@ -361,7 +367,9 @@ bool system_reduce(struct arena *arena, struct system *s)
 	trial.cells = NEW(arena, wide, s->room * s->columns);
 	trial.ranges = NEW(arena, struct range, s->columns);
 	for (int step = 0; tidy(s); step++)
-		if (s->overflowed || step == MAX_STEPS || s->rows + 2 >= s->room ||
+		if (s->overflowed || step == MAX_STEPS ||
+		    (*work -= (long)s->rows * s->rows * s->columns / CELLS_PER_STEP) < 0 ||
+		    s->rows + 2 >= s->room ||
 		    !(solve_an_equality(s) || project_one(s) || merge_subscript(s, &trial, &tries)))
 			return true;
 	return false;

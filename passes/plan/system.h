@@ -28,8 +28,8 @@ static inline wide *system_row(const struct system *s, int row)
 struct system system_of(struct arena *arena, const struct builder *b, const struct conjunct *c,
 			poly offset);
 
-/* Returns false if it turns out to be empty. */
-bool system_reduce(struct arena *arena, struct system *s);
+/* Stops early at no "*work". Returns false if it turns out to be empty. */
+bool system_reduce(struct arena *arena, struct system *s, long *work);
 
 bool system_in_offset(const struct system *s, int column);
 

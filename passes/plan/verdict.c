@@ -54,11 +54,14 @@ const struct access *outside_witness(struct launch *l, int object, int kind, uin
 {
 	const struct piece *piece = first_culprit(l, object, kind, true);
 	const struct access *access = piece ? piece->access : NULL;
-	struct launch *probe = launch_create(l->model, l->effort);
+	struct effort effort = *l->effort;
+	struct launch *probe = launch_create(l->model, &effort);
 	struct geometry g = l->geometry;
 
 	if (!probe)
 		return NULL;
+	if (piece && piece->base)
+		effort.enumeration = 0;
 	for (int i = 0; i < l->model->input_count; i++)
 		probe->inputs[i] = l->inputs[i];
 	probe->footprints[object].size = l->footprints[object].size;

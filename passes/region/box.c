@@ -156,8 +156,10 @@ static void pile_join(struct pile *pile, long *work)
 	region_swap(top - 1, &pile->scratch);
 }
 
-static void pile_carry(struct pile *pile, long *work)
+static void pile_carry(struct pile *pile, int64_t start, int64_t end, long *work)
 {
+	pile->start = pile->added ? MIN(pile->start, start) : start;
+	pile->end = pile->added ? MAX(pile->end, end) : end;
 	pile->height++;
 	for (uint32_t digits = pile->added++; digits & 1; digits >>= 1)
 		pile_join(pile, work);
@@ -165,8 +167,12 @@ static void pile_carry(struct pile *pile, long *work)
 
 void pile_add_box(struct pile *pile, struct box *box, long *work)
 {
+	int64_t start = box->offset, end = start + box->size;
+
+	for (int i = 0; i < box->repeats; i++)
+		end += (box->repeat[i].count - 1) * box->repeat[i].stride;
 	region_set_box(&pile->levels[pile->height], box, work);
-	pile_carry(pile, work);
+	pile_carry(pile, start, end, work);
 }
 
 void pile_add(struct pile *pile, const region *r, int64_t shift, long *work)
@@ -178,7 +184,8 @@ void pile_add(struct pile *pile, const region *r, int64_t shift, long *work)
 	region_copy(top, r);
 	for (size_t i = 0; shift && i < top->count; i += 1 + top->spans[i].nested)
 		top->spans[i].start += shift;
-	pile_carry(pile, work);
+	pile_carry(pile, r->failed ? -REGION_LIMIT : region_start(top),
+		   r->failed ? REGION_LIMIT : region_end(top), work);
 }
 
 void pile_take(struct pile *pile, region *out, long *work)

@@ -34,6 +34,7 @@ bool region_each_box(const region *r, int max_repeats,
  */
 struct pile {
 	region levels[34], scratch;
+	int64_t start, end; /* of the union, even if that fails */
 	uint32_t added;
 	int height;
 };

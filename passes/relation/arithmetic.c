@@ -10,7 +10,7 @@ struct division {
 	struct division *older;
 };
 
-enum { DIVISIONS_SEARCHED = 128 };
+enum { DIVISIONS_SEARCHED = 128, MAX_COLOURS = 4 };
 
 static const struct doubt overflow = {"signed overflow", 0, DOUBT_DATA};
 
@@ -145,6 +145,30 @@ static bool share_digits(struct builder *b, const struct frame *f, poly p, wide 
 	return false;
 }
 
+/* A small modulus of several long variables, as in a chequerboard, couples only their last digits.
+ * NULL if "p" is not like that; else the same value in terms of those digits.
+ */
+static poly by_last_digits(struct builder *b, const struct frame *f, poly p, wide divisor)
+{
+	poly sum = constant(b, p->constant);
+	int long_vars = 0;
+
+	for (const struct term *t = p->terms; t < p->terms + p->count; t++)
+		long_vars += !b->vars[t->var].source.kind && !b->vars[t->var].definition &&
+			     !b->vars[t->var].doubt &&
+			     b->vars[t->var].range.hi - b->vars[t->var].range.lo > 8 * divisor;
+	if (!b->inputs || divisor > MAX_COLOURS || p->count > 4 || long_vars < 2)
+		return NULL;
+	for (const struct term *t = p->terms; t < p->terms + p->count; t++) {
+		struct digits d = divide(b, f, poly_var(b->arena, t->var), divisor);
+
+		sum = poly_combine(b->arena, 1, sum, t->coef,
+				   poly_combine(b->arena, divisor, d.quotient, 1, d.remainder, 0),
+				   0);
+	}
+	return sum;
+}
+
 /* For a dividend with no term that the divisor divides. */
 static struct digits divide_rest(struct builder *b, const struct frame *f, poly p, wide divisor)
 {
@@ -152,6 +176,7 @@ static struct digits divide_rest(struct builder *b, const struct frame *f, poly 
 	struct division division = {p, divisor, {0}, NULL};
 	wide gcd = wide_gcd(poly_gcd(p), divisor);
 	const struct doubt *why;
+	poly split;
 
 	if (range.lo > -WIDE_INF)
 		quotients.lo = wide_floor(range.lo, divisor);
@@ -172,6 +197,8 @@ static struct digits divide_rest(struct builder *b, const struct frame *f, poly 
 		digits.remainder = poly_linear(b->arena, gcd, digits.remainder, p->constant % gcd);
 		return digits;
 	}
+	if ((split = by_last_digits(b, f, p, divisor)))
+		return divide(b, f, split, divisor);
 	if (share_digits(b, f, p, divisor, &division.digits))
 		return division.digits;
 	division.digits = new_digits(b, p, divisor, quotients);

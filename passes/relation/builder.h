@@ -77,6 +77,7 @@ struct builder {
 		*inputs; /* NULL to build for no launch in particular, ignoring wrap-around */
 	uint64_t fixed; /* the inputs that are constants; the others are parameters */
 	bool free_local; /* the driver chooses the local size */
+	bool keeps_loops; /* none is unrolled */
 	uint64_t demanded; /* unfixed inputs that kept something from being affine */
 	long work; /* steps left; at none, all further values are unknown */
 

@@ -44,7 +44,7 @@ static bool wants_unrolling(struct builder *b, struct run *run)
 	const struct node *back = &b->model->nodes[loop->back];
 	unsigned hopeless = back->traits & TRAIT_DATA ? TRAIT_DATA : TRAIT_ALWAYS_DATA;
 
-	if (!b->inputs && (back->inputs || back->traits))
+	if (b->keeps_loops || (!b->inputs && (back->inputs || back->traits)))
 		return false;
 	for (int i = 0; i < loop->phi_count; i++)
 		if (!(b->model->nodes[loop->phis[i]].traits & hopeless) &&

@@ -7,6 +7,8 @@
 
 enum reading { READ_RING = 1, READ_SIGNED, READ_UNSIGNED, READ_CONDITION, READ_REAL };
 
+enum { MAX_SPLITS = 3 };
+
 static const struct doubt exhausted = {"the kernel is too large to follow", 0, DOUBT_SHAPE};
 
 static const void *read_node(struct builder *b, struct frame *f, int node, enum reading reading);
@@ -228,11 +230,44 @@ static poly make_integer(struct builder *b, struct frame *f, int node, bool is_s
 	return own ? own : wrapped(b, f, poly_wrap(b->arena, p, n->width), n->width, is_signed);
 }
 
-static formula compare(struct builder *b, struct frame *f, const struct node *n)
+static bool varies(const struct node *n)
 {
+	return n->traits || n->depths;
+}
+
+static formula compare(struct builder *b, struct frame *f, const struct node *n, int splits);
+
+/* max(x, y) < n is x < n and y < n, which does not couple x with y. NULL if it is nothing such. */
+static formula compare_extreme(struct builder *b, struct frame *f, const struct node *n, int splits)
+{
+	const struct node *nodes = b->model->nodes;
+	int side = varies(&nodes[n->in[1]]);
+	const struct node *extreme = &nodes[n->in[side]], *test = &nodes[extreme->in[0]];
+	bool is_minimum = extreme->in[1] == test->in[0];
+	formula parts[2];
+
+	if (!splits || extreme->op != OP_SELECT || test->op != n->op ||
+	    varies(&nodes[n->in[!side]]) || extreme->in[1] != test->in[!is_minimum] ||
+	    extreme->in[2] != test->in[is_minimum] || !varies(&nodes[test->in[0]]) ||
+	    !varies(&nodes[test->in[1]]))
+		return NULL;
+	for (int i = 0; i < 2; i++) {
+		struct node part = *n;
+
+		part.in[side] = test->in[i];
+		parts[i] = compare(b, f, &part, splits - 1);
+	}
+	return (is_minimum == side ? both : either)(b, parts[0], parts[1]);
+}
+
+static formula compare(struct builder *b, struct frame *f, const struct node *n, int splits)
+{
+	formula split = n->op == OP_EQ ? NULL : compare_extreme(b, f, n, splits);
 	bool is_signed = n->op != OP_ULT;
 	poly x, y;
 
+	if (split)
+		return split;
 	if (n->op == OP_EQ) {
 		int width = b->model->nodes[n->in[0]].width;
 
@@ -261,7 +296,7 @@ static formula make_condition(struct builder *b, struct frame *f, int node)
 	if (n->op == OP_UNKNOWN)
 		return doubtful(b, labelled(b, n));
 	if (!p && n->op >= OP_EQ && n->op <= OP_ULT)
-		return compare(b, f, n);
+		return compare(b, f, n, MAX_SPLITS);
 	if (p || n->op != OP_SELECT)
 		return at_least_0(b,
 				  poly_linear(b->arena, 1, integer_value(b, f, node, false), -1));
@@ -281,7 +316,10 @@ static formula make_condition(struct builder *b, struct frame *f, int node)
 static const void *make(struct builder *b, struct frame *f, int node, enum reading reading)
 {
 	const struct node *n = &b->model->nodes[node];
-	bool stop = --b->work < 0 || b->recursion > MODEL_MAX_RECURSION;
+	/* A loop's exit is read outside the loops that it does not vary in, where other variables
+	 * of that loop may have no value.
+	 */
+	bool stop = --b->work < 0 || b->recursion > MODEL_MAX_RECURSION || f->loop != n->scope;
 	struct real real;
 	poly p;
 

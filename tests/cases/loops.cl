@@ -506,3 +506,17 @@ kernel void all_butterfly_stages(global int *out, int n)
 			out[a] += out[a + span];
 		}
 }
+
+//> exit_ignores_outer_loop --global 16 --local 4 --size out=4096 --arg n=3 --arg m=5
+//= out write 0+8
+kernel void exit_ignores_outer_loop(global int *out, int n, int m)
+{
+	int side = 0;
+	for (int q = 0; q < n; q++)
+		for (int j = 0; j < m; j++) {
+			if (j == get_global_id(0))
+				return;
+			out[side] = 1;
+			side = 1 - side;
+		}
+}

@@ -243,3 +243,66 @@ kernel void row_pointers(global const int *in, global int *out, int w)
 	out[get_global_id(1) * w + get_global_id(0)] =
 		row[0][get_global_id(0)] + row[1][get_global_id(0) + 1] + row[2][get_global_id(0)];
 }
+
+//> filled_as_far_as_read --global 4 --local 2 --size in=4096 --size out=4096 --arg m=5
+//= in read 0+80
+//= out write 0+80
+kernel void filled_as_far_as_read(global const float *in, global float *out, int m)
+{
+	float r[8];
+	for (int k = 0; k < m; k++)
+		r[k] = k ? in[get_global_id(0) * m + k] / r[k - 1] : in[get_global_id(0) * m];
+	for (int k = 0; k < m; k++)
+		out[get_global_id(0) * m + k] = r[m - 1 - k];
+}
+
+//> filled_one_short --global 1 --size out=4096 --arg m=5
+//= out write ~ 0+20
+//= out must_write ~
+kernel void filled_one_short(global float *out, int m)
+{
+	float r[8];
+	for (int k = 1; k < m; k++)
+		r[k] = k;
+	for (int k = 0; k < m; k++)
+		out[k] = r[k];
+}
+
+//> filled_too_late --global 1 --size out=4096 --arg m=5
+//= out write ~ 0+20
+//= out must_write ~
+kernel void filled_too_late(global float *out, int m)
+{
+	float r[8];
+	for (int k = 0; k < m; k++) {
+		out[k] = r[k];
+		r[k] = k;
+	}
+}
+
+//> filled_in_another_life --global 1 --size out=4096 --arg m=5
+//= out write ~ 4+16
+//= out must_write ~
+kernel void filled_in_another_life(global float *out, int m)
+{
+	for (int k = 0; k < m; k++) {
+		float r[8];
+		if (k)
+			out[k] = r[k - 1];
+		r[k] = k;
+	}
+}
+
+//> filled_under_other_data --global 1 --size in=4096 --size out=4096 --arg m=5
+//= in read 0+20
+//= out write ~ 0+20
+//= out must_write ~
+kernel void filled_under_other_data(global const int *in, global float *out, int m)
+{
+	float r[8];
+	for (int k = 0; k < m; k++)
+		if (in[k])
+			r[k] = k;
+	for (int k = 0; k < m; k++)
+		out[k] = r[k];
+}

@@ -172,3 +172,12 @@ kernel void shell_of_cube(global int *out, int n)
 	if (x == 0 || y == 0 || z == 0 || x == n - 1 || y == n - 1 || z == n - 1)
 		out[(z * n + y) * n + x] = 0;
 }
+
+//> chequered_volume --global 512,512,512 --local 32,4,1 --arg n=512 --arg colour=1
+//= exact
+kernel void chequered_volume(global float *a, int n, int colour)
+{
+	int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2), at = (z * n + y) * n + x;
+	if (((x + y + z) & 1) == colour && min(x, min(y, z)) > 0 && max(x, max(y, z)) < n - 1)
+		a[at] = a[at - 1] + a[at + n] + a[at - n * n];
+}

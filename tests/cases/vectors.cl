@@ -115,3 +115,14 @@ kernel void reinterpreted_lanes(global int *out, uint packed)
 	uchar4 b = as_uchar4(packed);
 	out[get_global_id(0) * b.z + b.y] = 1;
 }
+
+//> lane_of_a_long_vector --global 1 --size in=4096 --size out=4096 --arg k=1
+//= in read 0+4096
+//= out write ~ 0+32
+//= out must_write ~
+typedef int long_vector __attribute__((ext_vector_type(1024)));
+kernel void lane_of_a_long_vector(global const long_vector *in, global int *out, int k)
+{
+	long_vector v = *in;
+	out[v[k] & 7] = 1;
+}
