@@ -184,17 +184,21 @@ static int arithmetic(const struct operands *o, enum op op, int a, int b)
 		(struct node){.op = op, .width = o->width, .flag = o->is_signed, .in = {a, b}});
 }
 
-static int do_mul24(const struct operands *o)
+static int within_24_bits(const struct operands *o, int result)
 {
 	int fits = fits_24_bits(o, o->a);
 
-	fits = conjunction(o->g, fits, fits_24_bits(o, o->b));
-	return assuming(o->g, fits, arithmetic(o, OP_MUL, o->a, o->b));
+	return assuming(o->g, conjunction(o->g, fits, fits_24_bits(o, o->b)), result);
+}
+
+static int do_mul24(const struct operands *o)
+{
+	return within_24_bits(o, arithmetic(o, OP_MUL, o->a, o->b));
 }
 
 static int do_mad24(const struct operands *o)
 {
-	return arithmetic(o, OP_ADD, do_mul24(o), o->c);
+	return within_24_bits(o, arithmetic(o, OP_ADD, arithmetic(o, OP_MUL, o->a, o->b), o->c));
 }
 
 /* The top half of (high:low) << by. */

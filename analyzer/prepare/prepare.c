@@ -64,6 +64,25 @@ static bool is_initialised(LLVMValueRef alloca)
 	return false;
 }
 
+/* Clang has folded a constant such as 1 / 0, and promotion would take it for any other value. */
+static void replace_poison(struct editor *e, LLVMValueRef instruction)
+{
+	for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+		LLVMValueRef operand = LLVMGetOperand(instruction, i);
+
+		if (!LLVMIsPoison(operand) ||
+		    LLVMGetTypeKind(LLVMTypeOf(operand)) != LLVMIntegerTypeKind)
+			continue;
+		edit_before(e, LLVMIsAPHINode(instruction)
+				       ? LLVMGetBasicBlockTerminator(
+						 LLVMGetIncomingBlock(instruction, i))
+				       : instruction);
+		LLVMSetOperand(
+			instruction, i,
+			LLVMBuildLoad2(e->builder, LLVMTypeOf(operand), unset_memory(e), ""));
+	}
+}
+
 static void mark_load(struct editor *e, LLVMValueRef load)
 {
 	LLVMValueRef pointer = LLVMGetOperand(load, 0);
@@ -114,6 +133,7 @@ static void mark_function(struct editor *e, LLVMValueRef function)
 			fill_unset(e, i, LLVMGetAllocatedType(i), NULL);
 	}
 	FOR_INSTRUCTIONS (i, function) {
+		replace_poison(e, i);
 		/* Nothing else can see a private variable, volatile or not. */
 		if ((LLVMIsALoadInst(i) || LLVMIsAStoreInst(i)) &&
 		    space_of(LLVMGetOperand(i, !LLVMIsALoadInst(i))) == SPACE_PRIVATE)
@@ -124,6 +144,8 @@ static void mark_function(struct editor *e, LLVMValueRef function)
 	FOR_INSTRUCTIONS (i, function) {
 		const char *callee = callee_name(i);
 
+		if (LLVMGetFirstUse(function))
+			shield_operands(e, i);
 		if (LLVMIsALoadInst(i)) {
 			mark_load(e, i);
 		} else if (starts_with(callee, "llvm.memcpy") ||
@@ -183,6 +205,7 @@ void prepare_module(LLVMModuleRef module, const char *only, struct arena *arena)
 	choose_inlining(&e);
 	/* Promotion takes more than linear time, so most of it is done in the callees. */
 	run_passes(module, "cgscc(inline<only-mandatory>,function(sroa)),globaldce");
+	drop_shields(module);
 	promote(module);
 	LLVMDisposeBuilder(e.builder);
 }

@@ -35,6 +35,10 @@ void expand_copy(struct editor *e, LLVMValueRef call);
  */
 bool resolve_indices(struct editor *e, LLVMValueRef alloca);
 
+/* shield.c: keeps the inliner from folding an operation that may be undefined. */
+void shield_operands(struct editor *e, LLVMValueRef instruction);
+void drop_shields(LLVMModuleRef module);
+
 /* inlining.c: marks each function that a kernel calls as one to inline or not. */
 void choose_inlining(struct editor *e);
 

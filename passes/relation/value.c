@@ -235,6 +235,18 @@ static bool varies(const struct node *n)
 	return n->traits || n->depths;
 }
 
+/* A compiler takes x + 1 > x to hold, although no value of the type exceeds the largest. */
+static poly compared_value(struct builder *b, struct frame *f, int node, bool is_signed)
+{
+	const struct node *n = &b->model->nodes[node];
+	poly p = integer_value(b, f, node, is_signed);
+
+	if (is_signed && b->inputs && n->op >= OP_ADD && n->op <= OP_MUL && n->flag &&
+	    !f->overflows && range_within(range_of_type(n->width, true), poly_range(b, p)))
+		return operate(b, f, node, n->width + 1);
+	return p;
+}
+
 static formula compare(struct builder *b, struct frame *f, const struct node *n, int splits);
 
 /* max(x, y) < n is x < n and y < n, which does not couple x with y. NULL if it is nothing such. */
@@ -277,8 +289,8 @@ static formula compare(struct builder *b, struct frame *f, const struct node *n,
 				 RANGE(1 - ((wide)1 << width), ((wide)1 << width) - 1)))
 			return equal(b, x, constant(b, 0));
 	}
-	x = integer_value(b, f, n->in[0], is_signed);
-	y = integer_value(b, f, n->in[1], is_signed);
+	x = compared_value(b, f, n->in[0], is_signed);
+	y = compared_value(b, f, n->in[1], is_signed);
 	if (n->op == OP_EQ)
 		return equal(b, x, y);
 	if (b->inputs || is_signed)

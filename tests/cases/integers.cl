@@ -105,3 +105,49 @@ kernel void both_arms(global const int *in, global int *out, int n)
 	int i = get_global_id(0);
 	out[i] = select(0, in[i], i < n);
 }
+
+//> constant_division_by_zero --global 1 --size out=64 --arg n=1
+//= out write ~ 0+64
+//= out must_write ~
+//= out bounds possible
+kernel void constant_division_by_zero(global int *out, int n)
+{
+	int at = 2;
+	if (n)
+		at = 5 % 0;
+	out[at] = 1;
+}
+
+//> helper_divides_by_zero --global 1 --size out=64 --arg n=1
+//= out write ~ 0+64
+//= out must_write ~
+//= out bounds possible
+int share_of(int total, int parts, int wanted)
+{
+	return wanted ? total / parts : 2;
+}
+kernel void helper_divides_by_zero(global int *out, int n)
+{
+	out[share_of(5, 0, n)] = 1;
+}
+
+//> helper_overflows --global 1 --size out=64 --arg n=2147483647
+//= out write ~ 0+8
+//= out must_write ~
+int has_successor(int n)
+{
+	return n + 1 > n;
+}
+kernel void helper_overflows(global int *out, int n)
+{
+	out[has_successor(n)] = 1;
+}
+
+//> wide_mad24_twice --global 1 --size out=64 --arg x=16777216
+//= out write ~ 0+64
+//= out must_write ~
+//= out bounds possible
+kernel void wide_mad24_twice(global char *out, uint x)
+{
+	out[mad24(x, 3u, mad24(x, 3u, 0u))] = 1;
+}
