@@ -26,12 +26,14 @@ list(GET header 0 header)
 get_filename_component(clang_headers "${header}" DIRECTORY)
 message(STATUS "clreach: LLVM ${llvm_version} in ${llvm_lib}")
 
-file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
-add_executable(clreach-analyzer ${sources} clang/shim.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c clang/*.cpp)
+add_executable(clreach-analyzer ${sources})
 clreach_place(clreach-analyzer RUNTIME "${CMAKE_INSTALL_FULL_LIBEXECDIR}/clreach")
 target_include_directories(clreach-analyzer SYSTEM PRIVATE "${llvm_include}")
-target_compile_definitions(clreach-analyzer PRIVATE CLANG_HEADERS="${clang_headers}")
-target_compile_options(clreach-analyzer PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+target_compile_definitions(clreach-analyzer PRIVATE CLANG_HEADERS="${clang_headers}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+set_source_files_properties(rewrite/traced.c PROPERTIES OBJECT_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/rewrite/trace.cl;${PROJECT_SOURCE_DIR}/passes/summary/trace_log.h")
+# gcc sees a null pointer in code that it inlines from Clang's headers.
+target_compile_options(clreach-analyzer PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti;-Wno-nonnull>")
 # Before LLVM, which may have an isl of its own.
 target_link_libraries(clreach-analyzer PRIVATE clreach-passes "${CLREACH_isl_LIBRARY}")
 

@@ -4,11 +4,17 @@
 
 #include <llvm-c/Core.h>
 
+#include "passes/base/wide.h"
 #include "passes/summary/summary.h"
 
 enum { EXIT_REFUSED = 1, EXIT_WRONG_CALL = 2 };
 
 __attribute__((noreturn, format(printf, 2, 3))) void die(int status, const char *format, ...);
+
+/* A file's text, in the program. */
+#define EMBED(symbol, path)         \
+	extern const char symbol[]; \
+	__asm__(".pushsection .rodata\n" #symbol ": .incbin \"" path "\"\n.byte 0\n.popsection")
 
 struct input_file {
 	const char *path, *text;
@@ -39,5 +45,8 @@ void prepare_module(LLVMModuleRef module, const char *only, struct arena *arena)
 
 /* extract/kernel.c */
 struct model extract_kernel(LLVMValueRef function, struct arena *arena);
+
+/* rewrite/traced.c: the source that records its own accesses, and what a host needs to run it. */
+cJSON *traced_variant(const struct program *p, struct arena *arena);
 
 #endif

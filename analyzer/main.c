@@ -2,7 +2,7 @@
  * start it; runtime-check/analysis/request.c has the other end of its protocol.
  *
  * Standard input is a request in JSON. Standard output is a line of JSON about the source, and
- * then the summary. Diagnostics go to standard error.
+ * then the summary, or the traced variant. Diagnostics go to standard error.
  */
 #include <stdarg.h>
 #include <stdio.h>
@@ -90,6 +90,13 @@ static void analyze(const cJSON *request, struct summary *s)
 	puts(cJSON_Print(summary_json(s, cJSON_IsTrue(cJSON_GetObjectItem(request, "relations")))));
 }
 
+static void rewrite(const cJSON *request, struct arena *arena)
+{
+	struct program p = read_program(request, arena);
+
+	printf("{}\n%s\n", cJSON_PrintUnformatted(traced_variant(&p, arena)));
+}
+
 int main(void)
 {
 	static struct summary summary;
@@ -114,7 +121,10 @@ int main(void)
 	release = text_of(request, "release");
 	if (!release || strcmp(release, CLREACH_VERSION) != 0)
 		die(3, "this analyzer serves only clreach " CLREACH_VERSION);
-	analyze(request, &summary);
+	if (cJSON_IsTrue(cJSON_GetObjectItem(request, "traced")))
+		rewrite(request, &summary.arena);
+	else
+		analyze(request, &summary);
 	/* Freeing the IR would take longer than some analyses. */
 	_exit(fflush(stdout) ? 3 : 0);
 }

@@ -76,7 +76,7 @@ static void read_options(struct analysis *a)
 			a->depfile = optarg;
 		}
 	}
-	if (a->emit_c ? a->c->as_text : a->header || a->name)
+	if (a->emit_c ? a->c->format == FORMAT_TEXT : a->header || a->name)
 		quit(EXIT_WRONG_CALL, a->emit_c ? "--emit c and --format text exclude each other"
 						: "--header and --name need --emit c");
 	if (same_path(a->c->output, a->header) || same_path(a->c->output, a->depfile) ||
@@ -153,7 +153,7 @@ static void write_outputs(struct analysis *a, const cJSON *summary)
 	output_open(&out);
 	if (a->emit_c)
 		emit_c(a, out.stream);
-	else if (a->c->as_text)
+	else if (a->c->format == FORMAT_TEXT)
 		print_summary(out.stream, summary);
 	else
 		fputs(a->reply.summary, out.stream);
@@ -178,7 +178,7 @@ int analyze_command(struct command *c)
 	text = read_first_file(c, &size);
 	a.reply = run_analyzer(c);
 	free(text);
-	if (a.require_exact || c->as_text)
+	if (a.require_exact || c->format == FORMAT_TEXT)
 		summary = cJSON_Parse(a.reply.summary);
 	refused = a.require_exact && print_widenings(stderr, summary, c->inputs, c->input_count);
 	if (!refused)

@@ -69,7 +69,7 @@ static void pick_groups(struct geometry *g, const char *text, const struct model
 	}
 }
 
-struct geometry bind_geometry(const struct binding *b, const struct model *m)
+static struct geometry bind_geometry(const struct binding *b, const struct model *m)
 {
 	struct geometry g = {0};
 
@@ -84,8 +84,7 @@ struct geometry bind_geometry(const struct binding *b, const struct model *m)
 	return g;
 }
 
-/* Finds the argument of NAME=VALUE, and moves to the value. */
-static int named_arg(const struct model *m, const char *option, const char **text)
+int named_arg(const struct model *m, const char *option, const char **text)
 {
 	const char *name = *text, *end = name;
 	size_t length = strcspn(name, "=");
@@ -143,7 +142,7 @@ static bool read_scalar(const char **text, const char *type, unsigned char *byte
 	return true;
 }
 
-static void bind_value(struct launch *l, const char *text, struct arena *arena)
+static void bind_value(const struct binding *b, struct launch *l, const char *text)
 {
 	int index = named_arg(l->model, "--arg", &text);
 	const struct arg *arg = &l->model->args[index];
@@ -152,7 +151,7 @@ static void bind_value(struct launch *l, const char *text, struct arena *arena)
 	const char *digits = strpbrk(arg->base_type, "12348"), *at = text;
 	int lanes = numeric && digits ? (int)strtol(digits, NULL, 10) : 1,
 	    size = arg->size / (lanes == 3 ? 4 : lanes);
-	unsigned char *bytes = NEW(arena, unsigned char, arg->size);
+	unsigned char *bytes = b->values[index];
 	bool ok = (numeric || !fnmatch("?(enum *)", arg->base_type, FNM_EXTMATCH)) && size >= 1 &&
 		  size <= 8;
 
@@ -188,12 +187,18 @@ static void bind_size(struct launch *l, const char *text)
 	launch_set_size(l, index, (int64_t)size);
 }
 
-void bind_arguments(const struct binding *b, struct launch *l, struct arena *arena)
+struct geometry bind_launch(struct binding *b, struct launch *l, struct arena *arena)
 {
+	struct geometry g = bind_geometry(b, l->model);
 	const char *missing = "";
+	reach_error err;
+
+	b->values = NEW(arena, unsigned char *, l->model->arg_count);
+	for (int i = 0; i < l->model->arg_count; i++)
+		b->values[i] = NEW(arena, unsigned char, l->model->args[i].size);
 
 	for (int i = 0; i < b->arg_count; i++)
-		bind_value(l, b->args[i], arena);
+		bind_value(b, l, b->args[i]);
 	for (int i = 0; i < b->size_count; i++)
 		bind_size(l, b->sizes[i]);
 	for (int i = 0; i < l->model->arg_count; i++)
@@ -206,4 +211,6 @@ void bind_arguments(const struct binding *b, struct launch *l, struct arena *are
 	if (*missing)
 		quit(EXIT_WRONG_CALL, "the footprint depends on arguments that are not given:%s",
 		     missing);
+	must(launch_evaluate(l, &g, &err), &err);
+	return g;
 }

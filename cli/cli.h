@@ -13,12 +13,33 @@ enum { EXIT_REFUSED = 1, EXIT_WRONG_CALL = 2 };
 /* Long options without a letter. A subcommand numbers its own from OPTION_OWN. */
 enum { OPTION_OPTIONS = 256, OPTION_FORMAT, OPTION_OWN };
 
-#define COMMON_OPTIONS                                                              \
+enum {
+	OPTION_KERNEL = OPTION_OWN,
+	OPTION_GLOBAL,
+	OPTION_LOCAL,
+	OPTION_OFFSET,
+	OPTION_GROUPS,
+	OPTION_ARG,
+	OPTION_SIZE,
+	OPTION_AFTER_LAUNCH
+};
+
+/* clang-format off */
+#define OUTPUT_OPTIONS \
 	{"help", no_argument, NULL, 'h'}, {"output", required_argument, NULL, 'o'}, \
-		{"options", required_argument, NULL, OPTION_OPTIONS},               \
-	{                                                                           \
-		"format", required_argument, NULL, OPTION_FORMAT                    \
-	}
+	{"format", required_argument, NULL, OPTION_FORMAT}
+#define COMMON_OPTIONS OUTPUT_OPTIONS, {"options", required_argument, NULL, OPTION_OPTIONS}
+#define LAUNCH_OPTIONS COMMON_OPTIONS, \
+	{"kernel", required_argument, NULL, OPTION_KERNEL}, \
+	{"global", required_argument, NULL, OPTION_GLOBAL}, \
+	{"local", required_argument, NULL, OPTION_LOCAL}, \
+	{"offset", required_argument, NULL, OPTION_OFFSET}, \
+	{"groups", required_argument, NULL, OPTION_GROUPS}, \
+	{"arg", required_argument, NULL, OPTION_ARG}, \
+	{"size", required_argument, NULL, OPTION_SIZE}
+/* clang-format on */
+
+enum format { FORMAT_JSON, FORMAT_TEXT, FORMAT_HTML, FORMAT_SARIF };
 
 struct command {
 	const char *name, *help;
@@ -30,11 +51,15 @@ struct command {
 	const char **inputs; /* the files, and after run_analyzer their headers */
 	int input_count;
 	const char *output; /* NULL for standard output */
-	bool as_text;
+	enum format format;
+	unsigned formats; /* a bit for each that it has besides JSON and text */
+	bool runs_program; /* its "files" are a command line */
 };
 
 int analyze_command(struct command *c);
+int check_command(struct command *c);
 int footprint_command(struct command *c);
+int run_command(struct command *c);
 
 /* command.c */
 
@@ -49,6 +74,8 @@ int next_option(struct command *c);
 char *read_first_file(struct command *c, size_t *size);
 struct reply run_analyzer(struct command *c);
 
+void note_input(struct command *c, const char *path);
+
 /* Ends the command if "output", which may be NULL, would replace an input. */
 void protect_inputs(const struct command *c, const char *output);
 
@@ -62,15 +89,31 @@ struct output {
 FILE *output_open(struct output *out);
 void output_close(struct output *out, const char *path);
 
-/* binding.c: the options that describe a launch. */
-
+/* The options that describe a launch. */
 struct binding {
 	const char *global, *local, *offset, *groups;
 	const char **args, **sizes;
 	int arg_count, size_count;
+	unsigned char **values; /* of each argument, set by bind_launch; zeros if it is not given */
 };
 
-struct geometry bind_geometry(const struct binding *b, const struct model *m);
-void bind_arguments(const struct binding *b, struct launch *l, struct arena *arena);
+/* launch.c */
+
+/* As next_option, but it also handles those of a launch. */
+int next_launch_option(struct command *c, struct binding *b);
+
+/* Of the kernel that was asked for. */
+struct launch *create_launch(const struct command *c, const struct summary *s);
+
+/* Asks for the size of a buffer whose footprint has no end, and with "local" of such an array. */
+void require_sizes(const struct launch *l, bool local);
+
+/* binding.c */
+
+/* Gives the launch its arguments, and evaluates it. */
+struct geometry bind_launch(struct binding *b, struct launch *l, struct arena *arena);
+
+/* Finds the argument of NAME=VALUE, and moves to the value. */
+int named_arg(const struct model *m, const char *option, const char **text);
 
 #endif

@@ -32,9 +32,20 @@ static void add_build_options(struct command *c, const char *text)
 	c->request.options = arena_printf(&c->arena, "%s %s", c->request.options, text);
 }
 
-static void note_input(struct command *c, const char *path)
+void note_input(struct command *c, const char *path)
 {
 	PUSH(&c->arena, c->inputs, c->input_count, arena_printf(&c->arena, "%s", path));
+}
+
+static void read_format(struct command *c)
+{
+	static const char *const names[] = {"json", "text", "html", "sarif"};
+
+	for (c->format = 0; c->format < COUNT_OF(names); c->format++)
+		if ((c->format <= FORMAT_TEXT || c->formats >> c->format & 1) &&
+		    !strcmp(optarg, names[c->format]))
+			return;
+	quit(EXIT_WRONG_CALL, "there is no format '%s'; see `clreach %s --help`", optarg, c->name);
 }
 
 int next_option(struct command *c)
@@ -42,7 +53,9 @@ int next_option(struct command *c)
 	opterr = 0;
 	for (;;) {
 		/* -cl-std=CL2.0 reads as -c with a value. */
-		int option = getopt_long(c->argc, c->argv, ":I:D:U:c:o:h", c->table, NULL);
+		int option =
+			getopt_long(c->argc, c->argv, c->runs_program ? "+:o:h" : ":I:D:U:c:o:h",
+				    c->table, NULL);
 
 		switch (option) {
 		case 'I':
@@ -60,9 +73,7 @@ int next_option(struct command *c)
 			c->output = strcmp(optarg, "-") ? optarg : NULL;
 			break;
 		case OPTION_FORMAT:
-			c->as_text = !strcmp(optarg, "text");
-			if (!c->as_text && strcmp(optarg, "json") != 0)
-				quit(EXIT_WRONG_CALL, "--format is json or text, not '%s'", optarg);
+			read_format(c);
 			break;
 		case 'h':
 			_exit(fputs(c->help, stdout) < 0 || fflush(stdout));
@@ -78,8 +89,8 @@ int next_option(struct command *c)
 			c->request.paths = (const char *const *)c->argv + optind;
 			c->request.path_count = c->argc - optind;
 			if (!c->request.path_count)
-				quit(EXIT_WRONG_CALL, "no file is given; see `clreach %s --help`",
-				     c->name);
+				quit(EXIT_WRONG_CALL, "no %s is given; see `clreach %s --help`",
+				     c->runs_program ? "program" : "file", c->name);
 			for (int i = optind; i < c->argc; i++)
 				note_input(c, c->argv[i]);
 			return option;

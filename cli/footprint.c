@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "passes/base/file.h"
 #include "reports/reports.h"
 
 static const char help[] =
@@ -20,64 +21,14 @@ static const char help[] =
 	"  -I DIR, -D NAME[=VALUE], -U NAME, -cl-..., --options STRING\n"
 	"                        build options\n"
 	"  -o, --output FILE     write there, not to standard output\n"
-	"  --format json|text    JSON (the default), or a table\n"
+	"  --format json|text|html\n"
+	"                        JSON (the default), a table, or a page with pictures\n"
 	"\n"
 	"Examples:\n"
 	"  clreach footprint blur.cl --kernel blur --global 48,32 --arg w=37 --size in=4292\n"
 	"  clreach footprint blur.json --global 48,32 --local 16,8 --groups 0:2,1:4 --arg w=37\n";
 
-enum {
-	OPTION_KERNEL = OPTION_OWN,
-	OPTION_GLOBAL,
-	OPTION_LOCAL,
-	OPTION_OFFSET,
-	OPTION_GROUPS,
-	OPTION_ARG,
-	OPTION_SIZE
-};
-
-static const struct option table[] = {COMMON_OPTIONS,
-				      {"kernel", required_argument, NULL, OPTION_KERNEL},
-				      {"global", required_argument, NULL, OPTION_GLOBAL},
-				      {"local", required_argument, NULL, OPTION_LOCAL},
-				      {"offset", required_argument, NULL, OPTION_OFFSET},
-				      {"groups", required_argument, NULL, OPTION_GROUPS},
-				      {"arg", required_argument, NULL, OPTION_ARG},
-				      {"size", required_argument, NULL, OPTION_SIZE},
-				      {0}};
-
-static struct binding read_options(struct command *c)
-{
-	struct binding b = {0};
-
-	for (int option; (option = next_option(c)) >= 0;) {
-		switch (option) {
-		case OPTION_KERNEL:
-			c->request.kernel = optarg;
-			break;
-		case OPTION_GLOBAL:
-			b.global = optarg;
-			break;
-		case OPTION_LOCAL:
-			b.local = optarg;
-			break;
-		case OPTION_OFFSET:
-			b.offset = optarg;
-			break;
-		case OPTION_GROUPS:
-			b.groups = optarg;
-			break;
-		case OPTION_ARG:
-			PUSH(&c->arena, b.args, b.arg_count, optarg);
-			break;
-		default:
-			PUSH(&c->arena, b.sizes, b.size_count, optarg);
-		}
-	}
-	if (!b.global)
-		quit(EXIT_WRONG_CALL, "--global is missing");
-	return b;
-}
+static const struct option table[] = {LAUNCH_OPTIONS, {0}};
 
 static void check_options(struct command *c, const struct summary *s)
 {
@@ -114,33 +65,44 @@ static void load(struct command *c, struct summary *s)
 	free(text);
 }
 
-static void require_sizes(const struct launch *l)
+/* The page shows the source, if that is what was given. */
+static void add_source(struct command *c, const struct model *m, cJSON *document)
 {
-	for (int i = 0; i < l->model->object_count; i++) {
-		const struct footprint *f = &l->footprints[i];
-		const char *name = l->model->objects[i].name;
+	cJSON *kernel = cJSON_CreateObject(), *list = cJSON_AddArrayToObject(kernel, "accesses");
 
-		if (l->model->objects[i].space != SPACE_LOCAL && f->size == BUFFER_LIMIT &&
-		    MAX(region_end(f->may[READS]), region_end(f->may[WRITES])) > BUFFER_LIMIT / 2)
-			quit(EXIT_WRONG_CALL,
-			     "the footprint depends on the size of '%s': give --size %s=BYTES",
-			     name, name);
+	cJSON_AddItemToArray(cJSON_AddArrayToObject(document, "kernels"), kernel);
+	for (int i = 0; i < m->access_count; i++)
+		cJSON_AddItemToArray(list, access_json(m, &m->accesses[i]));
+	list = cJSON_AddArrayToObject(document, "sources");
+	for (int i = 0; i < c->input_count; i++) {
+		bool is_used = false;
+		cJSON *source;
+		char *text;
+
+		for (int k = 0; k < m->access_count; k++)
+			is_used |= !strcmp(m->accesses[k].file, basename(c->inputs[i]));
+		if (!is_used || file_read(c->inputs[i], &text, NULL, NULL))
+			continue;
+		cJSON_AddItemToArray(list, source = cJSON_CreateObject());
+		cJSON_AddStringToObject(source, "name", basename(c->inputs[i]));
+		cJSON_AddStringToObject(source, "text", only_utf8(skip_bom(text), &c->arena));
+		free(text);
 	}
 }
 
-static void report(const struct command *c, struct launch *l)
+static void report(struct command *c, struct launch *l)
 {
 	cJSON *document = footprint_json(l);
 	struct output out;
-	char *json;
 
 	output_open(&out);
-	if (c->as_text) {
-		print_footprint(out.stream, document);
+	if (c->format == FORMAT_HTML) {
+		add_source(c, l->model, document);
+		print_page(out.stream, document,
+			   arena_printf(&c->arena, "A launch of %s", l->model->name),
+			   printed(print_launch_remarks, document, &c->arena), &c->arena);
 	} else {
-		json = cJSON_Print(document);
-		fprintf(out.stream, "%s\n", json);
-		free(json);
+		(c->format == FORMAT_TEXT ? print_footprint : print_json)(out.stream, document);
 	}
 	output_close(&out, c->output);
 	cJSON_Delete(document);
@@ -148,31 +110,19 @@ static void report(const struct command *c, struct launch *l)
 
 int footprint_command(struct command *c)
 {
-	const struct model *model;
+	struct binding binding = {0};
 	struct summary summary;
-	struct geometry geometry;
-	struct binding binding;
 	struct launch *launch;
-	reach_error err;
 
 	c->help = help;
 	c->table = table;
-	binding = read_options(c);
+	c->formats = 1 << FORMAT_HTML;
+	next_launch_option(c, &binding);
 	load(c, &summary);
 	protect_inputs(c, c->output);
-	model = summary.kernels;
-	if (!c->request.kernel && summary.kernel_count != 1)
-		quit(EXIT_WRONG_CALL, "--kernel is missing, and there are %d kernels",
-		     summary.kernel_count);
-	if (c->request.kernel)
-		must(summary_find(&summary, c->request.kernel, &model, &err), &err);
-	launch = launch_create(model, &effort_thorough);
-	if (!launch)
-		quit(EXIT_REFUSED, "out of memory");
-	geometry = bind_geometry(&binding, model);
-	bind_arguments(&binding, launch, &c->arena);
-	must(launch_evaluate(launch, &geometry, &err), &err);
-	require_sizes(launch);
+	launch = create_launch(c, &summary);
+	bind_launch(&binding, launch, &c->arena);
+	require_sizes(launch, false);
 	report(c, launch);
 	launch_free(launch);
 	summary_free(&summary);

@@ -10,10 +10,13 @@ static const char help[] =
 	"Commands:\n"
 	"  analyze     summarise what each work-item of a program's kernels reads and writes\n"
 	"  footprint   list the bytes that one launch reads and writes\n"
+	"  check       run one launch traced on a device, and compare it with its footprint\n"
+	"  run         run an unmodified program, and check each of its launches\n"
 	"\n"
 	"Examples:\n"
 	"  clreach analyze blur.cl -DTILE=16 --format text\n"
 	"  clreach footprint blur.cl --kernel blur --global 640,480 --arg pitch=4096\n"
+	"  clreach run -- ./app input.png\n"
 	"\n"
 	"`clreach COMMAND --help` lists a command's options; `clreach --version` gives the "
 	"release.\n"
@@ -47,6 +50,10 @@ int main(int argc, char **argv)
 		return analyze_command(&command);
 	if (!strcmp(name, "footprint"))
 		return footprint_command(&command);
+	if (!strcmp(name, "check"))
+		return check_command(&command);
+	if (!strcmp(name, "run"))
+		return run_command(&command);
 	if (!strcmp(name, "--version"))
 		return puts("clreach " CLREACH_VERSION) < 0;
 	if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help"))

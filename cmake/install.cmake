@@ -24,6 +24,7 @@ if(NOT CLREACH_RUNTIME_ONLY)
 	install(TARGETS clreach-command EXPORT clreach-command RUNTIME COMPONENT analyzer)
 	install(EXPORT clreach-command NAMESPACE clreach:: DESTINATION "${package_dir}" COMPONENT analyzer)
 	install(TARGETS clreach-analyzer RUNTIME DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/clreach" COMPONENT analyzer)
+	install(TARGETS clreach-layer LIBRARY DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/clreach" COMPONENT analyzer)
 	install(DIRECTORY reports/schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/clreach" COMPONENT analyzer)
 	install(FILES cli/clreach.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT analyzer)
 	install(FILES cli/completion.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"

@@ -6,10 +6,10 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# The build tree has the layout of an installed one, so the analyzer is found in the same way.
+# The build tree has the layout of an installed one, so the helpers are found in the same way.
 foreach(kind BIN LIB)
-	file(RELATIVE_PATH CLREACH_ANALYZER_FROM_${kind} "${CMAKE_INSTALL_FULL_${kind}DIR}"
-		"${CMAKE_INSTALL_FULL_LIBEXECDIR}/clreach/clreach-analyzer")
+	file(RELATIVE_PATH CLREACH_HELPERS_FROM_${kind} "${CMAKE_INSTALL_FULL_${kind}DIR}"
+		"${CMAKE_INSTALL_FULL_LIBEXECDIR}/clreach")
 endforeach()
 
 function(clreach_place target kind folder)

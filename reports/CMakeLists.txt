@@ -1,2 +1,3 @@
-add_library(clreach-reports STATIC embed.c footprint.c text.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(clreach-reports STATIC ${sources})
 target_link_libraries(clreach-reports PUBLIC clreach-passes)

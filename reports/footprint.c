@@ -1,48 +1,13 @@
-#include <inttypes.h>
-
 #include "passes/plan/verdict.h"
+#include "passes/region/json.h"
 #include "reports/reports.h"
-
-/* A double would round the larger ones. */
-static cJSON *integer(int64_t value)
-{
-	char text[24];
-
-	snprintf(text, sizeof(text), "%" PRId64, value);
-	return cJSON_CreateRaw(text);
-}
-
-static cJSON *integers(const int64_t *values, int count)
-{
-	cJSON *list = cJSON_CreateArray();
-
-	for (int i = 0; i < count; i++)
-		cJSON_AddItemToArray(list, integer(values[i]));
-	return list;
-}
-
-static bool add_box(const struct box *box, void *list)
-{
-	cJSON *item = cJSON_CreateObject(), *repeat;
-
-	cJSON_AddItemToObjectCS(item, "offset", integer(box->offset));
-	cJSON_AddItemToObjectCS(item, "size", integer(box->size));
-	repeat = cJSON_AddArrayToObject(item, "repeat");
-	for (int i = 0; i < box->repeats; i++)
-		cJSON_AddItemToArray(
-			repeat,
-			integers((int64_t[]){box->repeat[i].count, box->repeat[i].stride}, 2));
-	return cJSON_AddItemToArray(list, item);
-}
 
 static cJSON *add_set(cJSON *buffer, const char *key, const region *r, bool exact)
 {
 	cJSON *set = cJSON_AddObjectToObject(buffer, key);
 
 	cJSON_AddBoolToObject(set, "exact", exact);
-	cJSON_AddItemToObject(set, "bytes", integer(region_bytes(r)));
-	region_each_box(r, BOX_MAX_REPEATS, add_box, cJSON_AddArrayToObject(set, "boxes"));
-	return set;
+	return add_region(set, r);
 }
 
 static cJSON *add_place(cJSON *parent, const char *key, const struct access *a)
@@ -70,9 +35,9 @@ static void add_kind(cJSON *buffer, struct launch *l, int object, int kind)
 	if (loose)
 		add_place(set, "widened_at", loose->access);
 	if (f->outside[kind] == OUTSIDE_CERTAIN &&
-	    (outside = outside_witness(l, object, kind, item)))
+	    (outside = find_witness(l, object, kind, NULL, item)))
 		cJSON_AddItemToObject(add_place(set, "outside_at", outside), "work_item",
-				      integers((int64_t *)item, l->geometry.dims));
+				      integers_json((int64_t *)item, l->geometry.dims));
 }
 
 cJSON *footprint_json(struct launch *l)
@@ -91,6 +56,8 @@ cJSON *footprint_json(struct launch *l)
 		if (o->arg >= 0)
 			cJSON_AddNumberToObject(buffer, "index", o->arg);
 		cJSON_AddStringToObject(buffer, "name", o->name);
+		if (f->size < BUFFER_LIMIT)
+			cJSON_AddItemToObject(buffer, "size", integer_json(f->size));
 		cJSON_AddStringToObject(buffer, "out_of_bounds",
 					verdicts[MAX(f->outside[READS], f->outside[WRITES])]);
 		add_kind(buffer, l, i, READS);

@@ -7,6 +7,14 @@
 #include "passes/plan/launch.h"
 #include "passes/summary/summary.h"
 
+/* printing.c */
+void print_json(FILE *out, const cJSON *document);
+const char *printed(void (*print)(FILE *, const cJSON *), const cJSON *document,
+		    struct arena *arena);
+
+/* Without the bytes that are not UTF-8. */
+char *only_utf8(const char *text, struct arena *arena);
+
 /* footprint.c: the footprints of a launch that has been evaluated. */
 cJSON *footprint_json(struct launch *l);
 
@@ -14,8 +22,37 @@ cJSON *footprint_json(struct launch *l);
 void print_summary(FILE *out, const cJSON *summary);
 void print_footprint(FILE *out, const cJSON *footprint);
 
+void print_launch_remarks(FILE *out, const cJSON *footprint);
+void print_check(FILE *out, const cJSON *check);
+
 /* An error for each access that widens a buffer's footprint. Returns their number. */
 int print_widenings(FILE *out, const cJSON *summary, const char *const *paths, int path_count);
+
+/* run.c: the report of a run. "journal" is used up. */
+cJSON *run_json(char *journal, struct arena *arena);
+long wasted_bytes(const cJSON *buffer);
+
+/* Gives each buffer its wasted time, by the rates up and down, and puts the most first. */
+void rank_waste(cJSON *report, const double bytes_a_second[2], struct arena *arena);
+
+/* diagnostics.c */
+void print_run(FILE *out, const cJSON *report);
+void print_coverage(FILE *out, const cJSON *report);
+void print_place(FILE *out, const cJSON *place);
+void print_work_item(FILE *out, const cJSON *place);
+int count_findings(const cJSON *report, bool certain);
+
+/* sarif.c */
+cJSON *sarif_json(const cJSON *report, struct arena *arena);
+
+/* page.c: a run, or a footprint to which "kernels" and "sources" have been added. */
+void print_page(FILE *out, const cJSON *report, const char *title, const char *lead,
+		struct arena *arena);
+
+/* picture.c. The extent is its size, or else the end of its sets; the pitch is 0 for no rows. */
+long buffer_extent(const cJSON *buffer);
+long buffer_pitch(const cJSON *buffer);
+void print_picture(FILE *out, const cJSON *set, long size, long pitch);
 
 /* embed.c: a program as C, for reach_context_kernel. */
 struct embedding {

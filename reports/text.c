@@ -1,23 +1,7 @@
-#include <string.h>
-
+#include "reports/json.h"
 #include "reports/reports.h"
 
 enum { BOXES_SHOWN = 3 };
-
-#define EACH(item, object, key) cJSON_ArrayForEach (item, cJSON_GetObjectItem(object, key))
-
-/* Also of a number that is kept as text. */
-static const char *text(const cJSON *object, const char *key)
-{
-	const cJSON *item = cJSON_GetObjectItem(object, key);
-
-	return item && item->valuestring ? item->valuestring : "";
-}
-
-static int number(const cJSON *object, const char *key)
-{
-	return (int)cJSON_GetNumberValue(cJSON_GetObjectItem(object, key));
-}
 
 static int widest_name(const cJSON *parent, const char *key, int width)
 {
@@ -38,8 +22,8 @@ static void print_accesses(FILE *out, const cJSON *kernel, int width)
 		bool guarded = strcmp(text(a, "guard"), "true") != 0;
 		char place[32];
 
-		snprintf(place, sizeof(place), "%d:%d", number(a, "line"), number(a, "column"));
-		fprintf(out, "  %-8s %-*s %-10s %5d  %s%s%s\n", place, width, text(a, "name"),
+		snprintf(place, sizeof(place), "%ld:%ld", number(a, "line"), number(a, "column"));
+		fprintf(out, "  %-8s %-*s %-10s %5ld  %s%s%s\n", place, width, text(a, "name"),
 			text(a, "kind"), number(a, "size"), text(a, "index"),
 			guarded ? "  if " : "", guarded ? text(a, "guard") : "");
 	}
@@ -47,14 +31,14 @@ static void print_accesses(FILE *out, const cJSON *kernel, int width)
 
 static void print_precision(FILE *out, const cJSON *buffer, const char *kind, int width)
 {
-	const cJSON *set = cJSON_GetObjectItem(buffer, kind);
-	const cJSON *reason = cJSON_GetArrayItem(cJSON_GetObjectItem(set, "reasons"), 0);
+	const cJSON *set = field(buffer, kind);
+	const cJSON *reason = cJSON_GetArrayItem(field(set, "reasons"), 0);
 
-	if (!cJSON_GetArraySize(cJSON_GetObjectItem(set, "relations")))
+	if (!cJSON_GetArraySize(field(set, "relations")))
 		return;
 	fprintf(out, "  %-*s %-5s  %s", width, text(buffer, "name"), kind, text(set, "precision"));
 	if (reason && !strcmp(text(set, "precision"), "widened"))
-		fprintf(out, ": %s (line %d)", text(reason, "reason"), number(reason, "line"));
+		fprintf(out, ": %s (line %ld)", text(reason, "reason"), number(reason, "line"));
 	fputc('\n', out);
 }
 
@@ -86,11 +70,11 @@ void print_summary(FILE *out, const cJSON *summary)
 
 static void print_set(FILE *out, const cJSON *buffer, const char *kind, int width)
 {
-	const cJSON *set = cJSON_GetObjectItem(buffer, kind), *box, *repeat;
+	const cJSON *set = field(buffer, kind), *box, *repeat;
 	int count = 0;
 
 	fprintf(out, "  %-*s %-10s %12s  %-5s ", width, text(buffer, "name"), kind,
-		text(set, "bytes"), cJSON_IsTrue(cJSON_GetObjectItem(set, "exact")) ? "yes" : "no");
+		text(set, "bytes"), cJSON_IsTrue(field(set, "exact")) ? "yes" : "no");
 	EACH (box, set, "boxes") {
 		if (++count > BOXES_SHOWN)
 			continue;
@@ -107,21 +91,35 @@ static void print_set(FILE *out, const cJSON *buffer, const char *kind, int widt
 
 static void print_remarks(FILE *out, const cJSON *buffer, const char *kind)
 {
-	const cJSON *set = cJSON_GetObjectItem(buffer, kind),
-		    *at = cJSON_GetObjectItem(set, "widened_at"), *id;
+	const cJSON *set = field(buffer, kind), *at = field(set, "widened_at"), *id;
 
 	if (at)
-		fprintf(out, "%s:%d:%d: the %s of %s[%s] is widened: %s\n", text(at, "file"),
+		fprintf(out, "%s:%ld:%ld: the %s of %s[%s] is widened: %s\n", text(at, "file"),
 			number(at, "line"), number(at, "column"), kind, text(buffer, "name"),
 			text(at, "index"), text(set, "reason"));
-	at = cJSON_GetObjectItem(set, "outside_at");
+	at = field(set, "outside_at");
 	if (!at)
 		return;
-	fprintf(out, "%s:%d:%d: the %s of %s[%s] is out of bounds in work-item (", text(at, "file"),
-		number(at, "line"), number(at, "column"), kind, text(buffer, "name"),
-		text(at, "index"));
+	fprintf(out, "%s:%ld:%ld: the %s of %s[%s] is out of bounds in work-item (",
+		text(at, "file"), number(at, "line"), number(at, "column"), kind,
+		text(buffer, "name"), text(at, "index"));
 	EACH (id, at, "work_item")
 		fprintf(out, "%s%s", id->valuestring, id->next ? ", " : ")\n");
+}
+
+void print_launch_remarks(FILE *out, const cJSON *footprint)
+{
+	const cJSON *buffer;
+
+	for (int local = 0; local < 2; local++) {
+		EACH (buffer, footprint, local ? "local" : "buffers") {
+			print_remarks(out, buffer, "read");
+			print_remarks(out, buffer, "write");
+			if (has_text(buffer, "out_of_bounds", "possible"))
+				fprintf(out, "an access to %s may be out of bounds\n",
+					text(buffer, "name"));
+		}
+	}
 }
 
 void print_footprint(FILE *out, const cJSON *footprint)
@@ -135,20 +133,38 @@ void print_footprint(FILE *out, const cJSON *footprint)
 		EACH (buffer, footprint, local ? "local" : "buffers") {
 			print_set(out, buffer, "read", width);
 			print_set(out, buffer, "write", width);
-			if (!cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetObjectItem(buffer, "write"),
-							      "exact")))
+			if (!cJSON_IsTrue(field(field(buffer, "write"), "exact")))
 				print_set(out, buffer, "must_write", width);
 		}
 	}
-	for (int local = 0; local < 2; local++) {
-		EACH (buffer, footprint, local ? "local" : "buffers") {
-			print_remarks(out, buffer, "read");
-			print_remarks(out, buffer, "write");
-			if (!strcmp(text(buffer, "out_of_bounds"), "possible"))
-				fprintf(out, "an access to %s may be out of bounds\n",
-					text(buffer, "name"));
+	print_launch_remarks(out, footprint);
+}
+
+void print_check(FILE *out, const cJSON *check)
+{
+	int width = widest_name(check, "buffers", 6);
+	const cJSON *item;
+
+	fprintf(out, "kernel %s, on %s\n  %-*s %-5s %12s %12s  %s\n", text(check, "kernel"),
+		text(check, "device"), width, "buffer", "set", "traced", "summary", "used");
+	EACH (item, check, "buffers") {
+		for (int kind = KIND_READ; kind <= KIND_WRITE; kind++) {
+			const cJSON *set = field(item, kind_names[kind]);
+			long traced = number(field(set, "traced"), "bytes"),
+			     claimed = number(set, "bytes");
+
+			if (traced || claimed)
+				fprintf(out, "  %-*s %-5s %12ld %12ld  %.3g%%\n", width,
+					text(item, "name"), kind_names[kind], traced, claimed,
+					100.0 * (double)traced / (double)MAX(claimed, 1));
 		}
 	}
+	for (int i = 0; i < 2; i++)
+		EACH (item, check, i ? "faults" : "outside")
+			fprintf(out, "%s\n", item->valuestring);
+	fputs(cJSON_IsTrue(field(check, "sound")) ? "The summary is sound for this launch.\n"
+						  : "The summary is UNSOUND.\n",
+	      out);
 }
 
 /* A summary has no folders in it. */
@@ -168,18 +184,19 @@ int print_widenings(FILE *out, const cJSON *summary, const char *const *paths, i
 	EACH (kernel, summary, "kernels") {
 		EACH (buffer, kernel, "buffers") {
 			for (int kind = KIND_READ; kind <= KIND_WRITE; kind++) {
-				const cJSON *set = cJSON_GetObjectItem(buffer, kind_names[kind]);
+				const cJSON *set = field(buffer, kind_names[kind]);
 
 				if (strcmp(text(set, "precision"), "widened") != 0 ||
 				    !strcmp(text(buffer, "space"), "local"))
 					continue;
 				EACH (reason, set, "reasons") {
-					const cJSON *a = cJSON_GetArrayItem(
-						cJSON_GetObjectItem(kernel, "accesses"),
-						number(reason, "access"));
+					const cJSON *a =
+						cJSON_GetArrayItem(field(kernel, "accesses"),
+								   (int)number(reason, "access"));
 
 					fprintf(out,
-						"%s:%d:%d: error: in kernel '%s', the %s of %s[%s] "
+						"%s:%ld:%ld: error: in kernel '%s', the %s of "
+						"%s[%s] "
 						"is widened: %s\n",
 						full_path(text(a, "file"), paths, path_count),
 						number(a, "line"), number(a, "column"),

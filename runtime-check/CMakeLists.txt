@@ -1,12 +1,17 @@
 file(GLOB sources CONFIGURE_DEPENDS analysis/*.c)
 add_library(clreach-analysis STATIC ${sources})
-set_target_properties(clreach-analysis PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_definitions(clreach-analysis PRIVATE
-	ANALYZER_FROM_BIN="${CLREACH_ANALYZER_FROM_BIN}" ANALYZER_FROM_LIB="${CLREACH_ANALYZER_FROM_LIB}")
+	HELPERS_FROM_BIN="${CLREACH_HELPERS_FROM_BIN}" HELPERS_FROM_LIB="${CLREACH_HELPERS_FROM_LIB}")
 target_link_libraries(clreach-analysis PUBLIC clreach-passes ${CMAKE_DL_LIBS})
 
-file(GLOB sources CONFIGURE_DEPENDS library/*.c)
-add_library(clreach-library SHARED ${sources})
+# The library's code, which the command and the layer have in them too.
+file(GLOB sources CONFIGURE_DEPENDS library/*.c trace/*.c)
+add_library(clreach-runtime STATIC ${sources})
+target_link_libraries(clreach-runtime PUBLIC clreach-analysis OpenCL::OpenCL Threads::Threads)
+target_compile_options(clreach-runtime PRIVATE -fno-semantic-interposition)
+set_target_properties(clreach-analysis clreach-runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+add_library(clreach-library SHARED $<TARGET_OBJECTS:clreach-runtime>)
 add_library(clreach::clreach ALIAS clreach-library)
 set_target_properties(clreach-library PROPERTIES
 	OUTPUT_NAME clreach EXPORT_NAME clreach VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
@@ -14,6 +19,21 @@ clreach_place(clreach-library LIBRARY "${CMAKE_INSTALL_FULL_LIBDIR}")
 target_include_directories(clreach-library PUBLIC
 	"$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_link_libraries(clreach-library PUBLIC OpenCL::OpenCL PRIVATE clreach-analysis Threads::Threads)
-target_compile_options(clreach-library PRIVATE -fno-semantic-interposition)
 target_link_options(clreach-library PRIVATE
 	"LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/library/exports.map" LINKER:-Bsymbolic-functions)
+
+if(NOT CLREACH_RUNTIME_ONLY)
+	file(GLOB sources CONFIGURE_DEPENDS layer/*.c)
+	add_library(clreach-layer MODULE ${sources})
+	clreach_place(clreach-layer LIBRARY "${CMAKE_INSTALL_FULL_LIBEXECDIR}/clreach")
+	target_link_libraries(clreach-layer PRIVATE clreach-runtime)
+	target_link_options(clreach-layer PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/layer/exports.map"
+		LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+
+	# For preloading, each layer_NAME is exported as NAME.
+	set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS layer/calls.h)
+	file(READ layer/calls.h calls)
+	string(REGEX MATCHALL "X\\(cl[A-Za-z]+" calls "${calls}")
+	list(TRANSFORM calls REPLACE "X\\((.*)" "LINKER:--defsym=\\1=layer_\\1")
+	target_link_options(clreach-layer PRIVATE ${calls})
+endif()

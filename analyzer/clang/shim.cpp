@@ -2,8 +2,6 @@
 
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/CodeGen/ModuleBuilder.h>
-#include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -12,20 +10,14 @@
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include "analyzer/clang/compiler.hpp"
+
 using namespace clang;
 
 namespace
 {
 
 const char prelude_path[] = "/<clreach>/prelude.h", base_path[] = "/<clreach>/opencl-c-base.h";
-
-bool is_users(const SourceManager &sources, SourceLocation at)
-{
-	at = sources.getExpansionLoc(at);
-	StringRef path = sources.getFilename(at);
-
-	return !path.empty() && path != prelude_path && path != base_path;
-}
 
 /* Prints errors and their notes. -Wundef is how Clang tells of an undefined name in an #if. */
 class Errors : public TextDiagnosticPrinter
@@ -39,7 +31,7 @@ public:
 
 	void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic &info) override
 	{
-		if (info.getID() == diag::warn_pp_undef_identifier &&
+		if (job.on_macro && info.getID() == diag::warn_pp_undef_identifier &&
 		    is_users(info.getSourceManager(), info.getLocation()))
 			job.on_macro(job.user, info.getArgIdentifier(0)->getNameStart(), MACRO_ZERO,
 				     nullptr);
@@ -239,7 +231,7 @@ void make_diagnostics(CompilerInstance &compiler, llvm::raw_ostream &out, const 
 #endif
 }
 
-LLVMModuleRef run(llvm::LLVMContext *context, const clang_job &job, llvm::raw_ostream &out)
+bool run(FrontendAction &action, const clang_job &job, llvm::raw_ostream &out)
 {
 	CompilerInstance compiler;
 
@@ -247,7 +239,7 @@ LLVMModuleRef run(llvm::LLVMContext *context, const clang_job &job, llvm::raw_os
 	if (!CompilerInvocation::CreateFromArgs(compiler.getInvocation(),
 						{job.args, job.args + job.arg_count},
 						compiler.getDiagnostics()))
-		return nullptr;
+		return false;
 	make_diagnostics(compiler, out, job);
 	compiler.setVerboseOutputStream(llvm::nulls());
 	compiler.getFrontendOpts().Inputs = {FrontendInputFile(job.path, Language::OpenCL)};
@@ -265,20 +257,34 @@ LLVMModuleRef run(llvm::LLVMContext *context, const clang_job &job, llvm::raw_os
 			      llvm::MemoryBuffer::getMemBuffer(job.prelude).release());
 	files.Includes.emplace_back(prelude_path);
 
-	Action action(context, job);
-	return compiler.ExecuteAction(action) ? action.module : nullptr;
+	return compiler.ExecuteAction(action);
 }
 
 } // namespace
 
-LLVMModuleRef clang_compile(LLVMContextRef context, const clang_job *job, char **diagnostics)
+bool is_users(const SourceManager &sources, SourceLocation at)
+{
+	at = sources.getExpansionLoc(at);
+	StringRef path = sources.getFilename(at);
+
+	return !path.empty() && path != prelude_path && path != base_path;
+}
+
+bool run_action(FrontendAction &action, const clang_job &job, char **diagnostics)
 {
 	std::string text;
 	llvm::raw_string_ostream out(text);
-	LLVMModuleRef module = run(llvm::unwrap(context), *job, out);
+	bool done = run(action, job, out);
 
 	*diagnostics = strdup(text.c_str());
-	return module;
+	return done;
+}
+
+LLVMModuleRef clang_compile(LLVMContextRef context, const clang_job *job, char **diagnostics)
+{
+	Action action(llvm::unwrap(context), *job);
+
+	return run_action(action, *job, diagnostics) ? action.module : nullptr;
 }
 
 char *valid_utf8(const char *text)

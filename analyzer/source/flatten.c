@@ -27,20 +27,6 @@ struct open_file {
 	bool spliced; /* its lines have moved, and a compiler that skips a #line does not know */
 };
 
-static const char *quoted(struct arena *arena, const char *path)
-{
-	char *escaped = arena_alloc(arena, 4 * strlen(path) + 1), *at = escaped;
-
-	for (const unsigned char *c = (const unsigned char *)path; *c; c++)
-		at += sprintf(at, *c < ' ' || strchr("\"\\?", *c) ? "\\%03o" : "%c", *c);
-	return arena_printf(arena, "\"%s\"\n", escaped);
-}
-
-const char *line_directive(struct arena *arena, unsigned line, const char *path)
-{
-	return arena_printf(arena, "#line %u %s", line, quoted(arena, path));
-}
-
 /* Past blanks, block comments and escaped newlines. */
 static const char *skip_blanks(const char *at)
 {
@@ -161,7 +147,7 @@ static void pass_line(struct flattener *f, bool copy)
 static void open_file(struct flattener *f, struct header *h)
 {
 	struct open_file file = {
-		f->file, h, skip_bom(h->text), quoted(f->arena, basename(h->path)), 1, 0, false};
+		f->file, h, skip_bom(h->text), line_name(f->arena, basename(h->path)), 1, 0, false};
 
 	if (f->file && strstr(h->text, "once"))
 		fprintf(f->out, "#ifndef CLREACH_ONCE_%d\n", h->number);

@@ -30,7 +30,4 @@ void flatten_include(struct flattener *f, const struct inclusion *in);
 /* Sets the program's flat source and its headers. */
 void flatten_finish(struct flattener *f);
 
-/* A #line directive, with its newline. */
-const char *line_directive(struct arena *arena, unsigned line, const char *path);
-
 #endif

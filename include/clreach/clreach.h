@@ -58,7 +58,11 @@ enum reach_flag {
 	/* Buffers: kernels only read it, so its host memory is never written. */
 	REACH_READ_ONLY = 1 << 3,
 	/* Contexts: fill new device memory with 0xa5, so that a test sees a missing transfer. */
-	REACH_POISON = 1 << 4
+	REACH_POISON = 1 << 4,
+	/* Contexts: each launch runs traced, is waited for, and fails with REACH_ERROR_CHECK if it
+	 * contradicts its summary, or with REACH_ERROR_BOUNDS if it tried to leave a buffer.
+	 */
+	REACH_CHECK = 1 << 5
 };
 
 /* For a call that enqueues; NULL stands for zeros. The caller releases *event. */

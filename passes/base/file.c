@@ -96,6 +96,14 @@ reach_status file_write(const char *path, const char *text, size_t size, int mod
 	return status;
 }
 
+void make_folders(char *path)
+{
+	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = 0;
+		mkdir(path, 0700);
+	}
+}
+
 int path_folder_length(const char *path)
 {
 	const char *slash = strrchr(path, '/');

@@ -20,6 +20,9 @@ reach_status descriptor_write(int fd, const char *name, const char *text, size_t
 reach_status file_write(const char *path, const char *text, size_t size, int mode,
 			reach_error *err);
 
+/* Makes the folders before each slash, for this user alone. "path" is changed, and put back. */
+void make_folders(char *path);
+
 /* The length of a path's folder, with its slash. */
 int path_folder_length(const char *path);
 

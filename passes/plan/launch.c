@@ -97,6 +97,16 @@ void launch_set_size(struct launch *l, int arg, int64_t size)
 	}
 }
 
+void launch_copy_arguments(struct launch *l, const struct launch *from)
+{
+	for (int i = INPUT_ARGS; i < l->model->input_count; i++)
+		l->inputs[i] = from->inputs[i];
+	for (int i = 0; i < l->model->object_count; i++) {
+		l->footprints[i].current &= l->footprints[i].size == from->footprints[i].size;
+		l->footprints[i].size = from->footprints[i].size;
+	}
+}
+
 bool launch_lacks(const struct launch *l, int arg)
 {
 	const struct model *m = l->model;
@@ -162,6 +172,7 @@ static struct plan *new_plan(struct launch *l, bool free_local)
 			l->changing |= input_bit(i);
 	fixed = ~l->changing | l->pinned | 7ULL << INPUT_RAGGED;
 	plan = plan_build(l->model, l->inputs, free_local, &fixed, l->effort, &l->harvest);
+	l->plans_built++;
 	l->pinned = fixed & l->changing;
 	if (plan && !plan_bind(plan, &l->interpreter, free_local)) {
 		/* The builder saw the parameters under the same budget, so this is not expected. */

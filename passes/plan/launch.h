@@ -44,6 +44,7 @@ struct launch {
 	uint64_t changing,
 		pinned; /* inputs seen to change; inputs that must be fixed all the same */
 	struct plan *plans[MAX_PLANS]; /* the last used first */
+	long plans_built;
 	struct interpreter interpreter;
 	struct harvest harvest;
 	region window, scratch;
@@ -61,6 +62,9 @@ void launch_set_value(struct launch *l, int arg, const void *bytes);
 
 /* Of a buffer, which is NULL at size 0, or of a local argument. Without one, it has no end. */
 void launch_set_size(struct launch *l, int arg, int64_t size);
+
+/* From a launch of the same kernel. */
+void launch_copy_arguments(struct launch *l, const struct launch *from);
 
 /* Whether the argument is not given although a footprint depends on it. */
 bool launch_lacks(const struct launch *l, int arg);

@@ -11,27 +11,28 @@ static void scan_alone(struct launch *l, const struct piece *piece, region found
 	harvest_take(&l->harvest, found);
 }
 
-/* The first piece that leaves the object for certain, or that adds possible bytes within it. */
-static const struct piece *first_culprit(struct launch *l, int object, int kind, bool outside)
+/* Whether some of "r", which is used up, is among the bytes; for NULL, outside the object. */
+static bool hits(struct launch *l, int object, region *r, const region *bytes)
+{
+	region_set_range(&l->window, 0, l->footprints[object].size);
+	region_update(r, bytes ? REGION_INTERSECT : REGION_SUBTRACT, bytes ? bytes : &l->window,
+		      &l->scratch);
+	return r->count;
+}
+
+static const struct piece *first_culprit(struct launch *l, int object, int kind, bool doubted,
+					 const region *bytes)
 {
 	const struct share *share = &l->plans[0]->shares[object];
-	const struct footprint *f = &l->footprints[object];
 	const struct piece *culprit = NULL;
 	region found[2][2] = {0};
 
-	region_set_range(&l->window, 0, f->size);
 	for (const struct piece *p = share->pieces; p < share->pieces + share->count && !culprit;
 	     p++) {
-		region *r = &found[!outside][kind];
-
-		if (!(p->kinds >> kind & 1) || (p->doubt != NULL) == outside)
+		if (!(p->kinds >> kind & 1) || (p->doubt != NULL) != doubted)
 			continue;
 		scan_alone(l, p, found);
-		region_update(r, outside ? REGION_SUBTRACT : REGION_INTERSECT, &l->window,
-			      &l->scratch);
-		if (!outside)
-			region_update(r, REGION_SUBTRACT, f->must[kind], &l->scratch);
-		culprit = r->count ? p : NULL;
+		culprit = hits(l, object, &found[doubted][kind], bytes) ? p : NULL;
 	}
 	for (int k = 0; k < 4; k++)
 		region_free(&found[k / 2][k % 2]);
@@ -40,31 +41,50 @@ static const struct piece *first_culprit(struct launch *l, int object, int kind,
 
 const struct piece *loosest_piece(struct launch *l, int object, int kind)
 {
-	return first_culprit(l, object, kind, false);
+	const struct footprint *f = &l->footprints[object];
+	const struct piece *piece;
+	region unsure = {0};
+
+	region_combine(&unsure, f->may[kind], REGION_SUBTRACT, f->must[kind], NULL);
+	piece = first_culprit(l, object, kind, true, &unsure);
+	region_free(&unsure);
+	return piece;
 }
 
-static bool leaves(struct launch *l, const struct geometry *g, int object, int kind)
+const struct access *find_suspect(struct launch *l, int object, int kind, const region *bytes)
 {
-	return !launch_evaluate(l, g, NULL) &&
-	       l->footprints[object].outside[kind] == OUTSIDE_CERTAIN;
+	const struct piece *piece = first_culprit(l, object, kind, true, bytes);
+
+	return piece ? piece->access : NULL;
+}
+
+static bool touches(struct launch *l, const struct geometry *g, int object, int kind,
+		    const region *bytes)
+{
+	if (launch_evaluate(l, g, NULL))
+		return false;
+	if (!bytes)
+		return l->footprints[object].outside[kind] == OUTSIDE_CERTAIN;
+	region_combine(&l->scratch, l->footprints[object].must[kind], REGION_INTERSECT, bytes,
+		       NULL);
+	return l->scratch.count;
 }
 
 /* Halves the range of work-items, in a launch of its own, which leaves the plans of "l" alone. */
-const struct access *outside_witness(struct launch *l, int object, int kind, uint64_t item[3])
+const struct access *find_witness(struct launch *l, int object, int kind, const region *bytes,
+				  uint64_t item[3])
 {
-	const struct piece *piece = first_culprit(l, object, kind, true);
+	const struct piece *piece = first_culprit(l, object, kind, false, bytes);
 	const struct access *access = piece ? piece->access : NULL;
 	struct effort effort = *l->effort;
-	struct launch *probe = launch_create(l->model, &effort);
+	struct launch *probe = piece ? launch_create(l->model, &effort) : NULL;
 	struct geometry g = l->geometry;
 
 	if (!probe)
 		return NULL;
-	if (piece && piece->base)
+	if (piece->base)
 		effort.enumeration = 0;
-	for (int i = 0; i < l->model->input_count; i++)
-		probe->inputs[i] = l->inputs[i];
-	probe->footprints[object].size = l->footprints[object].size;
+	launch_copy_arguments(probe, l);
 	for (int d = 2; d >= 0; d--) {
 		uint64_t end = l->inputs[INPUT_END + d];
 
@@ -72,7 +92,7 @@ const struct access *outside_witness(struct launch *l, int object, int kind, uin
 		while (end - g.first[d] > 1) {
 			probe->pinned = ~(uint64_t)0;
 			g.end[d] = g.first[d] + (end - g.first[d]) / 2;
-			if (leaves(probe, &g, object, kind))
+			if (touches(probe, &g, object, kind, bytes))
 				end = g.end[d];
 			else
 				g.first[d] = g.end[d];
@@ -80,7 +100,9 @@ const struct access *outside_witness(struct launch *l, int object, int kind, uin
 		g.end[d] = end;
 		item[d] = g.first[d] + l->inputs[INPUT_GLOBAL_OFFSET + d];
 	}
-	piece = leaves(probe, &g, object, kind) ? first_culprit(probe, object, kind, true) : NULL;
+	piece = touches(probe, &g, object, kind, bytes)
+			? first_culprit(probe, object, kind, false, bytes)
+			: NULL;
 	access = piece ? piece->access : access;
 	launch_free(probe);
 	return access;
@@ -89,7 +111,7 @@ const struct access *outside_witness(struct launch *l, int object, int kind, uin
 reach_status refuse_outside(struct launch *l, int object, int kind, reach_error *err)
 {
 	uint64_t item[3];
-	const struct access *a = err ? outside_witness(l, object, kind, item) : NULL;
+	const struct access *a = err ? find_witness(l, object, kind, NULL, item) : NULL;
 
 	if (!a)
 		return fail(err, REACH_ERROR_BOUNDS, "kernel '%s' leaves '%s'", l->model->name,

@@ -7,10 +7,14 @@
 /* An access that keeps a footprint from being exact, and why. NULL if only a budget did. */
 const struct piece *loosest_piece(struct launch *l, int object, int kind);
 
-/* For a footprint that certainly leaves its object: the access, and the first work-item with
- * which it does, by its global id. NULL if memory runs out.
+/* An access that certainly touches some of the bytes, and the first work-item with which it does,
+ * by its global id. NULL "bytes" are those outside the object. NULL if there is none.
  */
-const struct access *outside_witness(struct launch *l, int object, int kind, uint64_t item[3]);
+const struct access *find_witness(struct launch *l, int object, int kind, const region *bytes,
+				  uint64_t item[3]);
+
+/* An access that may do so, or NULL. */
+const struct access *find_suspect(struct launch *l, int object, int kind, const region *bytes);
 
 /* REACH_ERROR_BOUNDS, with the witness in its message. */
 reach_status refuse_outside(struct launch *l, int object, int kind, reach_error *err);

@@ -181,9 +181,7 @@ void pile_add(struct pile *pile, const region *r, int64_t shift, long *work)
 
 	if (region_is_empty(r))
 		return;
-	region_copy(top, r);
-	for (size_t i = 0; shift && i < top->count; i += 1 + top->spans[i].nested)
-		top->spans[i].start += shift;
+	region_move(top, r, shift);
 	pile_carry(pile, r->failed ? -REGION_LIMIT : region_start(top),
 		   r->failed ? REGION_LIMIT : region_end(top), work);
 }

@@ -37,6 +37,13 @@ void region_copy(region *out, const region *r)
 	}
 }
 
+void region_move(region *out, const region *r, int64_t shift)
+{
+	region_copy(out, r);
+	for (size_t i = 0; shift && i < out->count; i += 1 + out->spans[i].nested)
+		out->spans[i].start += shift;
+}
+
 void region_set_range(region *out, int64_t start, int64_t end)
 {
 	region_clear(out);

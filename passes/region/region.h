@@ -40,6 +40,7 @@ void region_free(region *r);
 void region_clear(region *r);
 void region_swap(region *a, region *b);
 void region_copy(region *out, const region *r);
+void region_move(region *out, const region *r, int64_t shift);
 void region_set_range(region *out, int64_t start, int64_t end);
 
 /* "out" is neither operand. "work", if given, counts steps down to a failure. */

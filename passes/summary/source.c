@@ -158,3 +158,17 @@ const char *options_passed(const struct options *o, struct arena *arena)
 {
 	return joined(o->passed, o->passed_count, arena);
 }
+
+const char *line_name(struct arena *arena, const char *path)
+{
+	char *escaped = arena_alloc(arena, 4 * strlen(path) + 1), *at = escaped;
+
+	for (const unsigned char *c = (const unsigned char *)path; *c; c++)
+		at += sprintf(at, *c < ' ' || strchr("\"\\?", *c) ? "\\%03o" : "%c", *c);
+	return arena_printf(arena, "\"%s\"\n", escaped);
+}
+
+const char *line_directive(struct arena *arena, unsigned line, const char *path)
+{
+	return arena_printf(arena, "#line %u %s", line, line_name(arena, path));
+}

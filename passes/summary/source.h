@@ -17,6 +17,10 @@ struct hash hash_source(const char *text);
 
 const char *skip_bom(const char *text);
 
+/* A #line directive, and its part from the name on; both with the newline. */
+const char *line_directive(struct arena *arena, unsigned line, const char *path);
+const char *line_name(struct arena *arena, const char *path);
+
 struct options {
 	const char **words; /* those that change the code, each in one word such as -DN=4 */
 	const char **folders; /* of -I */

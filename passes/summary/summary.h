@@ -57,6 +57,8 @@ reach_status summary_find(const struct summary *s, const char *name, const struc
 /* write.c. The relations are for people and other tools; no reader needs them. */
 cJSON *summary_json(struct summary *s, bool with_relations);
 
+cJSON *access_json(const struct model *m, const struct access *a);
+
 /* relations.c: adds "read" and "write" to each of "buffers", and "parameters" to "kernel". */
 void add_relations(const struct model *m, cJSON *kernel, cJSON *buffers, jmp_buf *escape);
 

@@ -84,7 +84,7 @@ static void add_graph(cJSON *kernel, const struct model *m)
 	add_labels(graph, "labels", m->labels, m->label_count);
 }
 
-static cJSON *access_json(const struct model *m, const struct access *a)
+cJSON *access_json(const struct model *m, const struct access *a)
 {
 	cJSON *item = cJSON_CreateObject();
 

@@ -46,28 +46,30 @@ static bool entry_path(struct hash key, char path[PATH_MAX])
 				   : "/.cache/clreach");
 	if (length > PATH_MAX - 64)
 		return false;
-	for (char *slash = path; stat(path, &info) && (slash = strchr(slash + 1, '/'));) {
-		*slash = 0;
-		mkdir(path, 0700);
-		*slash = '/';
-	}
+	if (stat(path, &info))
+		make_folders(path);
 	if (stat(path, &info) || info.st_uid != geteuid() || info.st_mode & (S_IWGRP | S_IWOTH))
 		return false;
 	snprintf(path + length, PATH_MAX - length, "%s.json", key.hex);
 	return true;
 }
 
-bool cache_load(struct hash key, struct summary *out)
+char *cache_load(struct hash key)
 {
 	char path[PATH_MAX], *text = NULL;
-	size_t size;
-	bool found = entry_path(key, path) && !file_read(path, &text, &size, NULL) &&
-		     !summary_read(out, text, size, path, NULL);
 
-	if (found)
+	if (entry_path(key, path) && !file_read(path, &text, NULL, NULL))
 		utimensat(AT_FDCWD, path, NULL, 0);
+	return text;
+}
+
+cJSON *cache_load_json(struct hash key)
+{
+	char *text = cache_load(key);
+	cJSON *json = text ? cJSON_Parse(text) : NULL;
+
 	free(text);
-	return found;
+	return json;
 }
 
 /* Entries, and drafts that a process left behind; the folder may hold other files too. */
@@ -113,12 +115,22 @@ static void evict(const char *folder)
 		close(fd);
 }
 
-void cache_store(struct hash key, const char *summary)
+void cache_store(struct hash key, const char *text)
 {
 	char path[PATH_MAX];
 
-	if (!entry_path(key, path) || file_write(path, summary, strlen(summary), 0600, NULL))
+	if (!entry_path(key, path) || file_write(path, text, strlen(text), 0600, NULL))
 		return;
 	path[path_folder_length(path)] = 0;
 	evict(path);
+}
+
+void cache_store_json(struct hash key, cJSON *json)
+{
+	char *text = cJSON_PrintUnformatted(json);
+
+	if (text)
+		cache_store(key, text);
+	free(text);
+	cJSON_Delete(json);
 }

@@ -1,17 +1,18 @@
-/* Summaries on disk, in a folder that only the user can enter.
- *
- * Files are replaced in one step and carry a checksum, so processes share the folder without
- * locks. A cache that cannot be used is one that is always empty.
+/* What is worth remembering between runs, on disk and private to the user. An entry may be absent,
+ * or damaged, at any time.
  */
 #ifndef RUNTIME_CHECK_ANALYSIS_CACHE_H
 #define RUNTIME_CHECK_ANALYSIS_CACHE_H
 
 #include "passes/summary/summary.h"
 
-/* Returns false on a miss. */
-bool cache_load(struct hash key, struct summary *out);
+/* NULL if there is none. The caller frees it. */
+char *cache_load(struct hash key);
+cJSON *cache_load_json(struct hash key);
 
-/* Then removes the least recently used entries that are over the limit. */
-void cache_store(struct hash key, const char *summary);
+void cache_store(struct hash key, const char *text);
+
+/* Takes "json". */
+void cache_store_json(struct hash key, cJSON *json);
 
 #endif

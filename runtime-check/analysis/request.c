@@ -14,38 +14,45 @@
 
 #include "passes/base/file.h"
 
-static bool find_beside(const char *file, const char *relative, char path[PATH_MAX])
+static bool find_beside(const char *file, const char *folder, const char *name, char path[PATH_MAX])
 {
 	char real[PATH_MAX];
 
 	return realpath(file, real) &&
-	       snprintf(path, PATH_MAX, "%.*s%s", path_folder_length(real), real, relative) <
+	       snprintf(path, PATH_MAX, "%.*s%s/%s", path_folder_length(real), real, folder, name) <
 		       PATH_MAX &&
-	       !access(path, X_OK);
+	       !access(path, R_OK);
 }
 
-/* Where the user says; else beside this code; else beside a clreach command on the PATH. */
-static bool find_analyzer(char path[PATH_MAX])
+bool find_helper(const char *name, char path[PATH_MAX])
 {
-	const char *given = secure_getenv("CLREACH_ANALYZER"), *search = secure_getenv("PATH");
+	const char *search = secure_getenv("PATH");
 	Dl_info self;
 
-	if (given && *given)
-		return snprintf(path, PATH_MAX, "%s", given) < PATH_MAX && !access(path, X_OK);
-	if (dladdr(ANALYZER_FROM_LIB, &self) &&
-	    find_beside(self.dli_fname, ANALYZER_FROM_LIB, path))
+	if (dladdr(HELPERS_FROM_LIB, &self) &&
+	    (find_beside(self.dli_fname, HELPERS_FROM_LIB, name, path) ||
+	     find_beside(self.dli_fname, "../clreach", name, path)))
 		return true;
-	if (find_beside("/proc/self/exe", ANALYZER_FROM_BIN, path))
+	if (find_beside("/proc/self/exe", HELPERS_FROM_BIN, name, path))
 		return true;
 	for (size_t length; search && *search; search += length + (search[length] == ':')) {
 		char command[PATH_MAX];
 
 		length = strcspn(search, ":");
 		snprintf(command, sizeof(command), "%.*s/clreach", (int)length, search);
-		if (*search == '/' && find_beside(command, ANALYZER_FROM_BIN, path))
+		if (*search == '/' && find_beside(command, HELPERS_FROM_BIN, name, path))
 			return true;
 	}
 	return false;
+}
+
+static bool find_analyzer(char path[PATH_MAX])
+{
+	const char *given = secure_getenv("CLREACH_ANALYZER");
+
+	if (given && *given)
+		return snprintf(path, PATH_MAX, "%s", given) < PATH_MAX && !access(path, X_OK);
+	return find_helper("clreach-analyzer", path);
 }
 
 /* NULL if memory runs out. */
@@ -56,6 +63,7 @@ static char *request_text(const struct request *r)
 	bool ok = files && macros && cJSON_AddStringToObject(json, "release", CLREACH_VERSION) &&
 		  cJSON_AddStringToObject(json, "options", r->options) &&
 		  cJSON_AddBoolToObject(json, "flat", r->flat) &&
+		  cJSON_AddBoolToObject(json, "traced", r->traced) &&
 		  cJSON_AddBoolToObject(json, "relations", r->relations) &&
 		  (!r->kernel || cJSON_AddStringToObject(json, "kernel", r->kernel));
 	char *text;

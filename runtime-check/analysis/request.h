@@ -2,6 +2,8 @@
 #ifndef RUNTIME_CHECK_ANALYSIS_REQUEST_H
 #define RUNTIME_CHECK_ANALYSIS_REQUEST_H
 
+#include <limits.h>
+
 #include "passes/summary/summary.h"
 
 struct request {
@@ -13,6 +15,7 @@ struct request {
 	const struct macro *macros; /* of the device, in place of Clang's */
 	int macro_count;
 	bool relations, flat;
+	bool traced; /* asks for the traced variant in place of the summary */
 };
 
 struct reply {
@@ -21,6 +24,9 @@ struct reply {
 	cJSON *about; /* "headers", their paths, and "flat" if it was asked for */
 	char *diagnostics; /* in full, also on failure */
 };
+
+/* A file of libexec/clreach: beside this code, else beside a clreach command on the PATH. */
+bool find_helper(const char *name, char path[PATH_MAX]);
 
 /* The caller frees the reply, also on failure. */
 reach_status request_run(const struct request *request, struct reply *reply, reach_error *err);

@@ -17,7 +17,8 @@ reach_status reach_context_create(cl_command_queue queue, unsigned flags, reach_
 	cl_context owner;
 	reach_context *c;
 
-	if (CLEAR(err, out) || REQUIRE(err, queue) || check_flags(flags, REACH_POISON, err))
+	if (CLEAR(err, out) || REQUIRE(err, queue) ||
+	    check_flags(flags, REACH_POISON | REACH_CHECK, err))
 		return REACH_ERROR_ARGUMENT;
 	if (CALL(err, clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof(properties),
 		 &properties, NULL) ||

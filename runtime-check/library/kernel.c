@@ -9,13 +9,14 @@ enum { PREFERRED_GROUP_SIZE = 256 };
 struct reach_kernel {
 	reach_program *program;
 	reach_launch *launch;
+	struct tracer *tracer; /* with REACH_CHECK */
 	reach_buffer **buffers; /* for each argument */
 	size_t max_group_size, max_local[3];
 };
 
 static reach_status complete(reach_kernel *k, const char *name, reach_error *err)
 {
-	const reach_program *p = k->program;
+	reach_program *p = k->program;
 	size_t max_local[16] = {1, 1, 1};
 	const struct model *model;
 	reach_status status;
@@ -41,7 +42,7 @@ static reach_status complete(reach_kernel *k, const char *name, reach_error *err
 		return REACH_ERROR_OPENCL;
 	for (int d = 0; d < 3; d++)
 		k->max_local[d] = max_local[d];
-	return REACH_OK;
+	return p->traced.program ? tracer_create(&p->traced, name, &k->tracer, err) : REACH_OK;
 }
 
 reach_status reach_kernel_create(reach_program *program, const char *name, reach_kernel **out,
@@ -72,6 +73,7 @@ void reach_kernel_free(reach_kernel *kernel)
 	for (cl_uint i = 0; kernel->buffers && i < kernel->launch->arg_count; i++)
 		buffer_unreference(kernel->buffers[i]);
 	free(kernel->buffers);
+	tracer_free(kernel->tracer);
 	reach_launch_free(kernel->launch);
 	reach_program_free(kernel->program);
 	free(kernel);
@@ -98,6 +100,8 @@ reach_status reach_kernel_set_arg(reach_kernel *kernel, cl_uint index, size_t si
 
 	if (!status)
 		remember(kernel, index, NULL);
+	if (!status && kernel->tracer)
+		status = tracer_set_arg(kernel->tracer, index, size, value, 0, err);
 	return status;
 }
 
@@ -117,6 +121,10 @@ reach_status reach_kernel_set_buffer(reach_kernel *kernel, cl_uint index, reach_
 	status = reach_launch_set_buffer(kernel->launch, index, buffer ? buffer->mem : NULL, err);
 	if (!status)
 		remember(kernel, index, buffer);
+	if (!status && kernel->tracer)
+		status = tracer_set_arg(kernel->tracer, index, sizeof(cl_mem),
+					buffer ? &buffer->mem : NULL, buffer ? buffer->size : 0,
+					err);
 	return status;
 }
 
@@ -163,26 +171,49 @@ static reach_status check_buffer(reach_kernel *k, cl_uint index, reach_error *er
 	return REACH_OK;
 }
 
+/* After a contradiction the device's bytes cannot be trusted, so the context fails for good. */
+static reach_status check(reach_kernel *k, cl_event event, reach_error *err)
+{
+	reach_context *c = k->program->context;
+	reach_status status = tracer_collect(k->tracer, c->queue, event, &c->failure);
+
+	if (!status)
+		status = tracer_judge(k->tracer, k->launch->core, &c->failure);
+	if (status && err)
+		*err = c->failure;
+	if (status == REACH_ERROR_BOUNDS)
+		c->failure.status = REACH_OK;
+	if (status)
+		clReleaseEvent(event);
+	return status;
+}
+
 /* The table changes only once the driver has taken the launch. */
 static reach_status enqueue(reach_kernel *k, const reach_range *range, const reach_options *options,
 			    reach_error *err)
 {
 	reach_context *c = k->program->context;
-	bool needs_event = options->event || options->wait_count;
+	bool needs_event = options->event || options->wait_count || k->tracer;
 	cl_event event;
+	reach_status status =
+		k->tracer ? tracer_enqueue(k->tracer, c->queue, range, options->wait_count,
+					   options->wait_list, &event, err)
+			  : CALL(err, clEnqueueNDRangeKernel, c->queue, k->launch->kernel,
+				 range->dims, range->offset, range->global,
+				 range->local[0] ? range->local : NULL, options->wait_count,
+				 options->wait_list, needs_event ? &event : NULL);
 
-	if (CALL(err, clEnqueueNDRangeKernel, c->queue, k->launch->kernel, range->dims,
-		 range->offset, range->global, range->local[0] ? range->local : NULL,
-		 options->wait_count, options->wait_list, needs_event ? &event : NULL))
-		return REACH_ERROR_OPENCL;
+	if (status)
+		return status;
 	c->counts[REACH_LAUNCHES]++;
 	for (cl_uint i = 0; i < k->launch->arg_count; i++)
 		if (k->buffers[i] && !k->buffers[i]->read_only)
 			coherence_written(&k->buffers[i]->coherence, MEMORY_DEVICE,
 					  reach_launch_region(k->launch, i, REACH_SET_WRITE));
-	return needs_event ? context_hand_over(c, event, options,
-					       "an earlier clEnqueueNDRangeKernel", err)
-			   : REACH_OK;
+	status = k->tracer ? check(k, event, err) : REACH_OK;
+	return needs_event && !status ? context_hand_over(c, event, options,
+							  "an earlier clEnqueueNDRangeKernel", err)
+				      : status;
 }
 
 reach_status reach_kernel_launch(reach_kernel *kernel, const reach_range *range,

@@ -249,18 +249,25 @@ reach_status reach_launch_set_buffer_size(reach_launch *launch, cl_uint index, s
 	return set_buffer(launch, index, NULL, size, false, err);
 }
 
-static reach_status evaluate(reach_launch *l, const reach_range *range, unsigned flags,
-			     reach_error *err)
+struct geometry geometry_of(const reach_range *range)
 {
-	struct geometry g = {.dims = (int)range->dims};
-	bool whole = false;
-	reach_status status;
+	struct geometry g = {.dims = range->dims};
 
 	for (cl_uint d = 0; d < MIN(range->dims, 3); d++) {
 		g.global[d] = range->global[d];
 		g.local[d] = range->local[d];
 		g.offset[d] = range->offset[d];
 	}
+	return g;
+}
+
+static reach_status evaluate(reach_launch *l, const reach_range *range, unsigned flags,
+			     reach_error *err)
+{
+	struct geometry g = geometry_of(range);
+	bool whole = false;
+	reach_status status;
+
 	status = launch_evaluate(l->core, &g, err);
 	for (int i = 0; i < l->core->model->object_count && !status; i++) {
 		for (int kind = WRITES; kind >= READS && !status; kind--) {

@@ -23,6 +23,8 @@ struct reach_launch {
 	region scratch;
 };
 
+struct geometry geometry_of(const reach_range *range);
+
 /* Takes a reference to "summary", which describes the kernel, or is NULL because of "why". */
 reach_status launch_of_kernel(reach_summary *summary, const char *why, cl_kernel kernel,
 			      reach_launch **out, reach_error *err);

@@ -4,6 +4,7 @@
 
 #include "runtime-check/library/coherence.h"
 #include "runtime-check/library/launch.h"
+#include "runtime-check/trace/tracer.h"
 
 struct reach_context {
 	int references;
@@ -25,6 +26,7 @@ struct reach_program {
 	cl_program program;
 	reach_summary *summary;
 	reach_error fallback; /* why it has none */
+	struct traced_program traced; /* with REACH_CHECK */
 };
 
 struct reach_buffer {

@@ -92,6 +92,23 @@ reach_status program_build(cl_context context, cl_device_id device, const char *
 	return status;
 }
 
+struct hash device_key(cl_device_id device, const char *const *texts)
+{
+	static const cl_device_info facts[] = {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION,
+					       CL_DEVICE_OPENCL_C_VERSION, CL_DEVICE_EXTENSIONS};
+	struct hash pair[2] = {0};
+
+	for (int i = 0; i < COUNT_OF(facts) || *texts; i++) {
+		char fact[16384] = "";
+
+		if (i < COUNT_OF(facts))
+			clGetDeviceInfo(device, facts[i], sizeof(fact) - 1, fact, NULL);
+		pair[1] = hash_source(i < COUNT_OF(facts) ? fact : *texts++);
+		pair[0] = hash_bytes(pair, sizeof(pair));
+	}
+	return pair[0];
+}
+
 reach_status check_flags(unsigned flags, unsigned allowed, reach_error *err)
 {
 	return flags & ~allowed ? fail(err, REACH_ERROR_ARGUMENT,

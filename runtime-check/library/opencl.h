@@ -5,6 +5,7 @@
 #include <clreach/clreach.h>
 
 #include "passes/base/error.h"
+#include "passes/summary/source.h"
 
 /* REACH_OK for CL_SUCCESS; else an error that names the call. */
 reach_status opencl_status(cl_int code, const char *call, reach_error *err);
@@ -18,6 +19,9 @@ reach_status program_text(cl_program program, cl_device_id device, cl_uint what,
 /* The caller releases *out. A build error's message is the driver's log. */
 reach_status program_build(cl_context context, cl_device_id device, const char *source,
 			   const char *options, cl_program *out, reach_error *err);
+
+/* A hash of what identifies the device and its driver, and of texts that a NULL ends. */
+struct hash device_key(cl_device_id device, const char *const *texts);
 
 /* Refuses what is not in "allowed". */
 reach_status check_flags(unsigned flags, unsigned allowed, reach_error *err);

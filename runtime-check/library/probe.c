@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime-check/analysis/cache.h"
 #include "runtime-check/library/summary.h"
 
 enum { DEFINED = 31, TOO_LARGE = 32 }; /* lower answers are the bits of a value */
@@ -65,22 +66,43 @@ static reach_status read_answers(const char *names, struct macro *macros, int co
 						   "the driver does not list a program's kernels");
 }
 
+static reach_status ask_driver(const struct build *build, cl_device_id device, const char *source,
+			       struct hash key, cJSON **names, reach_error *err)
+{
+	cl_program program = NULL;
+	char *text = NULL;
+	reach_status status =
+		program_build(build->context, device, source, build->options, &program, err);
+
+	if (!status)
+		status = program_text(program, NULL, CL_PROGRAM_KERNEL_NAMES, &text, err);
+	if (!status && !(*names = cJSON_CreateString(text)))
+		status = fail_memory(err);
+	if (!status)
+		cache_store_json(key, cJSON_CreateString(text));
+	if (program)
+		clReleaseProgram(program);
+	free(text);
+	return status;
+}
+
 reach_status probe_macros(const struct build *build, cl_device_id device, struct macro *macros,
 			  int count, reach_error *err)
 {
-	char *source = probe_source(macros, count), *names = NULL;
-	cl_program program = NULL;
-	reach_status status = source ? program_build(build->context, device, source, build->options,
-						     &program, err)
-				     : fail_memory(err);
+	char *source = probe_source(macros, count);
+	struct hash key =
+		device_key(device, (const char *[]){"macros", build->options, source, NULL});
+	cJSON *names = source ? cache_load_json(key) : NULL;
+	reach_status status = source ? REACH_OK : fail_memory(err);
 
+	if (!status && !cJSON_IsString(names)) {
+		cJSON_Delete(names);
+		names = NULL;
+		status = ask_driver(build, device, source, key, &names, err);
+	}
 	if (!status)
-		status = program_text(program, NULL, CL_PROGRAM_KERNEL_NAMES, &names, err);
-	if (!status)
-		status = read_answers(names, macros, count, err);
-	if (program)
-		clReleaseProgram(program);
-	free(names);
+		status = read_answers(names->valuestring, macros, count, err);
+	cJSON_Delete(names);
 	free(source);
 	return status;
 }

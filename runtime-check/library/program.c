@@ -38,10 +38,13 @@ reach_status reach_program_create(reach_context *context, const char *source, co
 			     .options = strdup(options ? options : "")};
 	context->references++;
 	if (p->source && p->options) {
-		p->summary = summary_resolve(&(struct build){context->context, &context->device, 1,
-							     p->source, p->options},
-					     summary, &p->fallback);
+		struct build source_build = {context->context, &context->device, 1, p->source,
+					     p->options};
+
+		p->summary = summary_resolve(&source_build, summary, &p->fallback);
 		status = build(p, err);
+		if (!status && context->flags & REACH_CHECK)
+			status = traced_program_build(&p->traced, &source_build, err);
 	} else {
 		status = fail_memory(err);
 	}
@@ -58,6 +61,7 @@ void reach_program_free(reach_program *program)
 		return;
 	if (program->program)
 		clReleaseProgram(program->program);
+	traced_program_free(&program->traced);
 	reach_summary_free(program->summary);
 	context_release(program->context);
 	free(program->source);

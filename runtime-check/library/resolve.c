@@ -1,6 +1,7 @@
 /* A summary is used only for the code that it was made from. Anything else is analysed afresh,
  * with the device's macros in place of Clang's, until the two agree on all that the source tests.
  */
+#include <stdlib.h>
 #include <string.h>
 
 #include "runtime-check/analysis/cache.h"
@@ -96,20 +97,31 @@ static struct hash cache_key(struct search *s)
 	return hash_bytes(text, strlen(text));
 }
 
-/* Sets the candidate, from the cache if that has one whose headers are unchanged. */
-static reach_status analyse(struct search *s, reach_error *err)
+static reach_status ask_analyzer(struct search *s, bool traced, reach_error *err)
 {
-	struct request request = {.paths = (const char *[]){"<source>"},
+	struct request request = {.paths = (const char *[]){SOURCE_NAME},
 				  .first_text = s->build->source,
 				  .path_count = 1,
 				  .options = s->build->options,
 				  .macros = s->macros,
-				  .macro_count = s->macro_count};
-	struct hash key = cache_key(s);
-	struct summary summary;
-	reach_status status;
+				  .macro_count = s->macro_count,
+				  .traced = traced};
 
-	if (cache_load(key, &summary)) {
+	reply_free(&s->reply);
+	return request_run(&request, &s->reply, err);
+}
+
+/* Sets the candidate, from the cache if that has one whose headers are unchanged. */
+static reach_status analyse(struct search *s, reach_error *err)
+{
+	struct hash key = cache_key(s);
+	char *cached = cache_load(key);
+	struct summary summary;
+	reach_status status = cached ? summary_read(&summary, cached, strlen(cached), "", NULL)
+				     : REACH_ERROR_FILE;
+
+	free(cached);
+	if (!status) {
 		status = summary_adopt(&summary, &s->candidate, err);
 		if (status || !origin_mismatch(&s->candidate->summary.origin, s->build->source,
 					       &s->options, &s->arena))
@@ -117,8 +129,7 @@ static reach_status analyse(struct search *s, reach_error *err)
 		reach_summary_free(s->candidate);
 		s->candidate = NULL;
 	}
-	reply_free(&s->reply);
-	status = request_run(&request, &s->reply, err);
+	status = ask_analyzer(s, false, err);
 	if (!status)
 		status = summary_read(&summary, s->reply.summary, strlen(s->reply.summary),
 				      "the analyzer's output", err);
@@ -171,4 +182,18 @@ reach_summary *summary_resolve(const struct build *build, reach_summary *given, 
 	reply_free(&s.reply);
 	arena_free(&s.arena);
 	return s.candidate;
+}
+
+reach_status variant_resolve(const struct build *build, cJSON **out, reach_error *err)
+{
+	struct search s = {.build = build};
+	reach_status status = try_search(&s, err);
+
+	if (!status)
+		status = ask_analyzer(&s, true, err);
+	*out = status ? NULL : cJSON_Parse(s.reply.summary);
+	reach_summary_free(s.candidate);
+	reply_free(&s.reply);
+	arena_free(&s.arena);
+	return status || *out ? status : fail_memory(err);
 }

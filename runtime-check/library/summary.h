@@ -18,6 +18,9 @@ reach_status summary_adopt(struct summary *from, reach_summary **out, reach_erro
 /* Accepts NULL. */
 reach_summary *summary_retain(reach_summary *summary);
 
+/* The file that an access names, if it is in the text that the driver is given. */
+#define SOURCE_NAME "<source>"
+
 /* A program as the driver is given it. */
 struct build {
 	cl_context context;
@@ -30,6 +33,9 @@ struct build {
  * NULL if there can be neither, and then "why" says why.
  */
 reach_summary *summary_resolve(const struct build *build, reach_summary *given, reach_error *why);
+
+/* The traced variant, likewise with the device's macros. The caller frees it. */
+reach_status variant_resolve(const struct build *build, cJSON **out, reach_error *err);
 
 /* probe.c: overwrites each macro with what the device's compiler has. */
 reach_status probe_macros(const struct build *build, cl_device_id device, struct macro *macros,

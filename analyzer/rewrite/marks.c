@@ -1,0 +1,258 @@
+/* An access to *p becomes one to *(T *)reach_in_SPACE(reach_mark_SPACE((ulong)p, bytes)). */
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analyzer/rewrite/tracing.h"
+#include "passes/base/text.h"
+
+/* The text before and after an address. */
+struct wrapping {
+	struct tracing *t;
+	const struct syntax_expression *e;
+	int site;
+	const char *before, *after;
+	bool writes;
+};
+
+void refuse_tracing(void *tracing, const char *what, const struct syntax_expression *where)
+{
+	struct tracing *t = tracing;
+
+	if (t->current && !t->current->obstacle)
+		t->current->obstacle = arena_printf(t->arena, "it uses %s (%s:%d)", what,
+						    basename(where->file), where->line);
+}
+
+static struct wrapping new_site(struct tracing *t, const struct syntax_expression *e)
+{
+	cJSON *site = cJSON_CreateObject();
+
+	cJSON_AddStringToObject(site, "file", basename(e->file));
+	cJSON_AddNumberToObject(site, "line", e->line);
+	cJSON_AddItemToArray(t->sites, site);
+	t->current->uses_generic |= e->memory.space == SPACE_GENERIC;
+	return (struct wrapping){t, e, t->site_count++, "", "", false};
+}
+
+static int local_index(const struct tracing *t, const struct syntax_expression *e)
+{
+	const union slot *known = map_find(&t->locals, KEY((uintptr_t)e->root));
+
+	return known ? known->number - 1 : -1;
+}
+
+static void add_mark(struct wrapping *w, int64_t skip, int64_t size, bool writes)
+{
+	static const char *const names[] = {NULL, "global", "other", "local", "other"};
+	struct arena *arena = w->t->arena;
+	int space = w->e->memory.space;
+
+	w->before = arena_printf(arena, "reach_mark_%s(reach_s, %s", names[space], w->before);
+	w->after = arena_printf(
+		arena, "%s, %ld, %ld, %d, %d%s)", w->after, (long)skip, (long)size, writes, w->site,
+		space == SPACE_LOCAL ? arena_printf(arena, ", %d", local_index(w->t, w->e)) : "");
+	w->writes |= writes;
+	w->t->room[space] = MAX(w->t->room[space], MAX(skip + size, w->e->memory.size));
+}
+
+static void make_pointer(struct wrapping *w, const char *type)
+{
+	static const char *const names[] = {NULL, "global", "constant", "local", "global"};
+
+	w->before = arena_printf(w->t->arena, "(%s)reach_in_%s(reach_s, %s", type,
+				 names[w->e->memory.space], w->before);
+	w->after = arena_printf(w->t->arena, "%s, %d)", w->after, w->writes);
+}
+
+static bool is_traced(struct tracing *t, const struct syntax_expression *e)
+{
+	if (!t->current || e->memory.space == SPACE_PRIVATE || e->root_is_static)
+		return false;
+	if (e->memory.has_pointer && e->memory.space != SPACE_LOCAL &&
+	    e->memory.space != SPACE_GENERIC)
+		refuse_tracing(t, "a pointer in a buffer", e);
+	if (!e->type || !e->memory.name)
+		refuse_tracing(t, "a type without a name", e);
+	return e->type && e->memory.name;
+}
+
+void trace_access(void *tracing, const struct syntax_access *a)
+{
+	static const char *const spaces[] = {NULL, "__global", "__constant", "__local", ""};
+	const struct syntax_type *memory = &a->lvalue.memory;
+	struct extent extent = a->lvalue.extent;
+	struct tracing *t = tracing;
+	struct wrapping w;
+
+	if (!is_traced(t, &a->lvalue))
+		return;
+	w = new_site(t, &a->lvalue);
+	if (a->reads)
+		add_mark(&w, 0, memory->data_size, false);
+	if (a->writes && !a->lanes)
+		add_mark(&w, 0, a->lane_pointer ? a->lane_size : memory->data_size, true);
+	for (int lane = 0, run; a->writes && a->lanes >> lane; lane += run + 1) {
+		run = __builtin_ctz(~(a->lanes >> lane));
+		if (run)
+			add_mark(&w, lane * a->lane_size,
+				 MIN(run * a->lane_size, memory->data_size - lane * a->lane_size),
+				 true);
+	}
+	if (a->lane_pointer) {
+		make_pointer(&w, a->lane_pointer);
+		extent.end = a->subscript_end;
+	} else if (a->is_packed) {
+		make_pointer(&w,
+			     arena_printf(t->arena, "%s struct __attribute__((packed)) { %s v; } *",
+					  spaces[memory->space], memory->name));
+	} else {
+		make_pointer(&w, a->lvalue.type);
+	}
+	rewrite_around(&t->r, extent, arena_printf(t->arena, "((%s(ulong)&(", w.before),
+		       arena_printf(t->arena, ")%s)%s)", w.after,
+				    a->is_packed && !a->lane_pointer ? "->v" : "[0]"));
+	if (a->lane_pointer)
+		rewrite_around(&t->r, a->lvalue.extent,
+			       arena_printf(t->arena, "((%s)&(", a->lane_pointer), "))");
+}
+
+/* A built-in function's use of what an argument points to. */
+static void trace_pointer(struct tracing *t, const struct syntax_expression *arg, unsigned kinds)
+{
+	struct wrapping w;
+
+	if (!arg->is_pointer || !is_traced(t, arg))
+		return;
+	w = new_site(t, arg);
+	for (int writes = 0; writes < 2; writes++)
+		if (kinds >> writes & 1)
+			add_mark(&w, 0, arg->memory.data_size, writes);
+	make_pointer(&w, arg->type);
+	rewrite_around(&t->r, arg->extent, arena_printf(t->arena, "%s(ulong)(", w.before),
+		       arena_printf(t->arena, ")%s", w.after));
+}
+
+static struct extent between(const struct syntax_expression *arg)
+{
+	return (struct extent){arg[0].extent.end, arg[1].extent.begin};
+}
+
+/* vloadN(i, p) becomes vloadN(0, p + i * N). */
+static void trace_vector(struct tracing *t, const struct syntax_call *c)
+{
+	const struct syntax_expression *offset = &c->args[c->arg_count - 2], *pointer = offset + 1;
+	long lanes = MAX(strtol(c->name + strcspn(c->name, "123468"), NULL, 10), 1);
+	long step = lanes == 3 && strstr(c->name, "a_half") ? 4 : lanes;
+	struct wrapping w;
+
+	if (!is_traced(t, pointer))
+		return;
+	w = new_site(t, pointer);
+	add_mark(&w, 0, lanes * pointer->memory.size, c->name[1] == 's');
+	make_pointer(&w, pointer->type);
+	rewrite_around(&t->r, (struct extent){offset->extent.begin, pointer->extent.end},
+		       arena_printf(t->arena, "0, %s(size_t)(", w.before),
+		       arena_printf(t->arena, ")%s", w.after));
+	rewrite_replace(
+		&t->r, between(offset),
+		arena_printf(t->arena, ") * %ld + (ulong)(", step * (long)pointer->memory.size));
+}
+
+static void trace_second_result(struct tracing *t, const struct syntax_call *c)
+{
+	trace_pointer(t, &c->args[c->arg_count - 1], KIND_WRITE);
+}
+
+static void trace_atomic(struct tracing *t, const struct syntax_call *c)
+{
+	trace_pointer(t, c->args,
+		      starts_with(c->name, "atomic_load") ? KIND_READ
+		      : !fnmatch("atomic_@(store|init|flag_clear)*", c->name, FNM_EXTMATCH)
+			      ? KIND_WRITE
+			      : KIND_READ | KIND_WRITE);
+	if (starts_with(c->name, "atomic_compare_exchange"))
+		trace_pointer(t, c->args + 1, KIND_READ | KIND_WRITE);
+}
+
+/* The arguments go to the state, where reach_copy sees them all. */
+static void trace_copy(struct tracing *t, const struct syntax_call *c)
+{
+	const struct syntax_expression *to = c->args, *from = to + 1;
+	bool to_global = from->memory.space == SPACE_LOCAL, is_strided = c->arg_count == 5;
+	struct arena *arena = t->arena;
+
+	rewrite_around(&t->r, c->call.extent, "(reach_s->stride = 1, ", ")");
+	rewrite_replace(&t->r, (struct extent){c->call.extent.begin, to->extent.begin},
+			"reach_s->to = (ulong)(");
+	rewrite_replace(&t->r, between(to), "), reach_s->from = (ulong)(");
+	rewrite_replace(&t->r, between(from), "), reach_s->count = (");
+	if (is_strided)
+		rewrite_replace(&t->r, between(from + 1), "), reach_s->stride = (");
+	rewrite_replace(&t->r, between(&c->args[c->arg_count - 2]),
+			arena_printf(arena,
+				     "), reach_copy(reach_s, %ld, %d, %d, %d), %s((%s)reach_s->to, "
+				     "(%s)reach_s->from, reach_s->count, %s",
+				     (long)to->memory.size, to_global, new_site(t, &c->call).site,
+				     local_index(t, to_global ? from : to), c->name, to->type,
+				     from->type, is_strided ? "reach_s->stride, " : ""));
+}
+
+static void trace_prefetch(struct tracing *t, const struct syntax_call *c)
+{
+	rewrite_around(&t->r, c->args[1].extent, "0 * (", ")");
+}
+
+static void trace_nothing(struct tracing *t, const struct syntax_call *c)
+{
+	(void)t, (void)c;
+}
+
+static void trace_builtin(struct tracing *t, const struct syntax_call *c)
+{
+	static const struct {
+		const char *pattern;
+		int least_args, most_args;
+		void (*trace)(struct tracing *, const struct syntax_call *);
+	} functions[] = {{"vload?(?(a)_half)*([0-9])", 2, 2, trace_vector},
+			 {"vstore?(?(a)_half)*([0-9])?(_rt?)", 3, 3, trace_vector},
+			 {"@(fract|modf|sincos|frexp|remquo|lgamma_r)", 2, 3, trace_second_result},
+			 {"atom?(ic)_*", 1, 6, trace_atomic},
+			 {"async_work_group_?(strided_)copy", 4, 5, trace_copy},
+			 {"prefetch", 2, 2, trace_prefetch},
+			 {"@(printf|wait_group_events|get_fence|to_global|to_local|to_private)", 0,
+			  1000, trace_nothing}};
+	bool takes_pointer = false;
+
+	for (int i = 0; i < c->arg_count; i++)
+		takes_pointer |= c->args[i].is_pointer && c->args[i].memory.space != SPACE_PRIVATE;
+	for (int i = 0; takes_pointer && i < COUNT_OF(functions); i++) {
+		if (c->arg_count >= functions[i].least_args &&
+		    c->arg_count <= functions[i].most_args &&
+		    !fnmatch(functions[i].pattern, c->name, FNM_EXTMATCH)) {
+			functions[i].trace(t, c);
+			return;
+		}
+	}
+	if (takes_pointer)
+		refuse_tracing(t, arena_printf(t->arena, "'%s' on a pointer", c->name), &c->call);
+}
+
+void trace_call(void *tracing, const struct syntax_call *c)
+{
+	struct tracing *t = tracing;
+	size_t end = c->call.extent.end - 1;
+
+	if (!t->current)
+		return;
+	if (!c->has_body) {
+		trace_builtin(t, c);
+		return;
+	}
+	PUSH(t->arena, t->current->callees, t->current->callee_count, function_of(t, c->call.root));
+	if (c->is_kernel)
+		refuse_tracing(t, "a call of a kernel", &c->call);
+	rewrite_insert(&t->r, end,
+		       arena_printf(t->arena, "%sreach_s%s", c->arg_count ? ", " : "",
+				    c->is_kernel ? "->log" : ""));
+}

@@ -1,0 +1,99 @@
+#include "analyzer/rewrite/rewriter.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analyzer/source/job.h"
+#include "passes/base/text.h"
+
+struct edit {
+	struct extent extent;
+	const char *text;
+	int order; /* negative for one that ends something */
+};
+
+/* Cuts off the compiler's headers, and the pragmas, whose macros were not expanded. */
+static const char *users_text(const char *preprocessed, struct arena *arena)
+{
+	char *text = arena_printf(arena, "%s",
+				  strstr(preprocessed, JOB_PRELUDE_END) + strlen(JOB_PRELUDE_END));
+
+	for (char *line = text; (line = strstr(line, "\n#pragma ")); line++)
+		if (!starts_with(line, "\n#pragma OPENCL") &&
+		    !starts_with(line, "\n#pragma pack") &&
+		    !starts_with(line, "\n#pragma clang fp"))
+			memset(line + 1, ' ', strcspn(line + 1, "\n"));
+	return text;
+}
+
+struct options without_definitions(const struct options *o, struct arena *arena)
+{
+	struct options rest = {0};
+
+	for (int i = 0; i < o->passed_count; i++)
+		if (fnmatch("-[DUW]*", o->passed[i], 0))
+			options_parse(&rest, options_quote(o->passed[i], arena), arena);
+	return rest;
+}
+
+static bool visit(struct rewriter *r, const struct program *p, const struct syntax_visitor *visitor,
+		  bool every_builtin, char **errors)
+{
+	struct clang_job job =
+		job_for(p, program_text(p, NAMES_SHORT, r->arena), every_builtin, r->arena);
+	struct program plain = *p;
+	char *preprocessed = clang_preprocess(&job, errors);
+
+	if (!preprocessed)
+		return false;
+	r->text = users_text(preprocessed, r->arena);
+	free(preprocessed);
+	plain.options = without_definitions(&p->options, r->arena);
+	job = job_for(&plain, r->text, every_builtin, r->arena);
+	return clang_visit(&job, visitor, errors);
+}
+
+void rewriter_visit(struct rewriter *r, const struct program *p,
+		    const struct syntax_visitor *visitor)
+{
+	char *errors;
+
+	if (!visit(r, p, visitor, false, &errors) &&
+	    !(lacks_builtin(errors) && visit(r, p, visitor, true, &errors)))
+		die_of(errors);
+}
+
+void rewrite_replace(struct rewriter *r, struct extent extent, const char *text)
+{
+	PUSH(r->arena, r->edits, r->edit_count, {extent, text, r->edit_count});
+}
+
+void rewrite_around(struct rewriter *r, struct extent extent, const char *before, const char *after)
+{
+	rewrite_insert(r, extent.begin, before);
+	PUSH(r->arena, r->edits, r->edit_count, {{extent.end, extent.end}, after, -r->edit_count});
+}
+
+static int in_order(const void *x, const void *y)
+{
+	const struct edit *a = x, *b = y;
+
+	if (a->extent.begin == b->extent.begin)
+		return a->order - b->order;
+	return a->extent.begin < b->extent.begin ? -1 : 1;
+}
+
+void rewriter_print(struct rewriter *r, FILE *out)
+{
+	size_t at = 0;
+
+	if (r->edit_count)
+		qsort(r->edits, r->edit_count, sizeof(*r->edits), in_order);
+	for (const struct edit *e = r->edits; e < r->edits + r->edit_count; e++) {
+		fwrite(r->text + at, 1, MAX(e->extent.begin, at) - at, out);
+		fputs(e->text, out);
+		at = MAX(e->extent.end, at);
+	}
+	fputs(r->text + at, out);
+}

@@ -1,0 +1,149 @@
+/* What a traced program starts with, after trace_log.h. Addresses are passed as numbers. */
+
+#define REACH_BLOCKED ((1UL << (REACH_TAG_SHIFT - 1)) - 1)
+
+typedef __private struct reach_state {
+	__global struct reach_object *log;
+	uint object_count;
+	struct {
+		ulong start, size;
+		uint object;
+	} locals[REACH_LOCALS];
+	ulong spare; /* in local memory, for accesses that are not performed */
+	ulong to, from, count, stride; /* of an async copy */
+} *reach_t;
+
+__constant uchar reach_nothing[REACH_CONSTANT_ROOM] __attribute__((aligned(128))) = {0};
+
+ulong reach_tag(ulong at)
+{
+	return (at + REACH_BLOCKED) >> REACH_TAG_SHIFT;
+}
+
+/* Every work-item stores the same address, and only the first ones need to. */
+ulong reach_enter(reach_t s, uint object, ulong address)
+{
+	ulong tag = s->log[object].tag;
+
+	if (s->log[tag].address != address)
+		s->log[tag].address = address;
+	return address ? tag << REACH_TAG_SHIFT : 0;
+}
+
+void reach_enter_local(reach_t s, uint index, uint object, ulong start, ulong size)
+{
+	s->locals[index].start = start;
+	s->locals[index].size = size;
+	s->locals[index].object = object;
+}
+
+ulong reach_block(__global struct reach_object *o, long offset, int writes, uint site)
+{
+	__global struct reach_outside *first = &o->outside[writes];
+
+	if (!first->site && !atomic_cmpxchg(&first->site, 0, site + 1)) {
+		first->offset = offset;
+		for (int d = 0; d < 3; d++)
+			first->item[d] = get_global_id(d);
+	}
+	return REACH_BLOCKED;
+}
+
+__attribute__((noinline)) void reach_set_bits(__global struct reach_object *o, __global uint *map, ulong at, ulong end, int writes)
+{
+	uint first = at / 32 / REACH_PAGE_WORDS, last = (end - 1) / 32 / REACH_PAGE_WORDS;
+
+	for (; at < end; at = (at | 31) + 1) {
+		uint bits = (end - at >= 32 ? ~0U : (1U << (end - at)) - 1) << at % 32;
+
+		if (~map[at / 32] & bits)
+			atomic_or(&map[at / 32], bits);
+	}
+	if (first < o->first[writes])
+		atomic_min(&o->first[writes], first);
+	if (last > o->last[writes])
+		atomic_max(&o->last[writes], last);
+}
+
+/* Each reach_mark_* records "size" bytes from at + skip, and returns "at" or REACH_BLOCKED. */
+ulong reach_mark_global(reach_t s, ulong at, uint skip, ulong size, int writes, uint site)
+{
+	ulong tag = reach_tag(at), offset = at + skip - (tag << REACH_TAG_SHIFT);
+	__global struct reach_object *o = &s->log[tag < s->object_count ? tag : 0];
+	__global uint *map = (__global uint *)s->log + o->map[writes];
+
+	if (offset > o->size || size > o->size - offset)
+		return at == REACH_BLOCKED ? at : reach_block(o, offset, writes, site);
+	if (size > 32 || offset % 32 + size > 32 || (~map[offset / 32] >> offset % 32) << (32 - size))
+		reach_set_bits(o, map, offset, offset + size, writes);
+	return at;
+}
+
+/* A constant or generic pointer without a tag is to no buffer. */
+ulong reach_mark_other(reach_t s, ulong at, uint skip, ulong size, int writes, uint site)
+{
+	return reach_tag(at) ? reach_mark_global(s, at, skip, size, writes, site) : at;
+}
+
+/* Unless the source says which it is, the array is taken to be the nearest one. */
+ulong reach_mark_local(reach_t s, ulong at, uint skip, ulong size, int writes, uint site, int index)
+{
+	ulong least = ~0UL, offset;
+
+	for (int i = 0, known = index >= 0; !known && i < REACH_LOCALS; i++) {
+		long from = at + skip - s->locals[i].start;
+		ulong distance = from < 0 ? -from : max(from + 1 - (long)s->locals[i].size, 0L);
+
+		index = s->locals[i].object && distance < least ? i : max(index, 0);
+		least = index == i && s->locals[i].object ? distance : least;
+	}
+	offset = at + skip - s->locals[index].start;
+	if (at == REACH_BLOCKED || (offset <= s->locals[index].size && size <= s->locals[index].size - offset))
+		return at;
+	return reach_block(&s->log[s->locals[index].object], offset, writes, site);
+}
+
+/* Each reach_in_* gives the address to access. Reads that are not performed give zeros. */
+ulong reach_in_global(reach_t s, ulong at, int writes)
+{
+	ulong tag = reach_tag(at);
+
+	if (at == REACH_BLOCKED)
+		return (ulong)((__global uint *)s->log + s->log->map[writes]);
+	return tag ? at - (tag << REACH_TAG_SHIFT) + s->log[tag].address : at;
+}
+
+ulong reach_in_constant(reach_t s, ulong at, int writes)
+{
+	return at == REACH_BLOCKED ? (ulong)reach_nothing : reach_in_global(s, at, writes);
+}
+
+ulong reach_in_local(reach_t s, ulong at, int writes)
+{
+	return at == REACH_BLOCKED ? s->spare : at;
+}
+
+/* Checks the async copy that "s" holds, and leaves it empty if it would go outside. */
+void reach_copy(reach_t s, ulong size, int to_global, uint site, int index)
+{
+	ulong far = to_global ? s->to : s->from, near = to_global ? s->from : s->to;
+	ulong step = s->stride * size, last = (s->count - 1) * step;
+	bool is_first = !get_local_id(0) && !get_local_id(1) && !get_local_id(2);
+
+	if (s->count) {
+		near = reach_mark_local(s, near, 0, s->count * size, !to_global, site, index);
+		if (reach_mark_global(s, far + last, 0, size, to_global, site) == REACH_BLOCKED ||
+		    reach_mark_global(s, far, 0, size, to_global, site) == REACH_BLOCKED)
+			near = REACH_BLOCKED;
+	}
+	if (!s->count || near == REACH_BLOCKED) {
+		s->count = 0;
+		far = near = REACH_BLOCKED;
+	}
+	for (ulong i = 1; is_first && i < s->count; i++)
+		reach_mark_global(s, far + i * step, 0, size, to_global, site);
+	far = reach_in_global(s, far, to_global);
+	near = reach_in_local(s, near, !to_global);
+	s->to = to_global ? far : near;
+	s->from = to_global ? near : far;
+}
