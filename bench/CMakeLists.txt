@@ -1,5 +1,6 @@
-add_executable(clreach-bench analyze.c launch.c main.c recorded.c sparse.c)
+add_executable(clreach-bench analyze.c launch.c layer.c main.c programs.c recorded.c sparse.c trace.c)
 clreach_add_kernels(clreach-bench SOURCES cases.cl ../kernels/blur/blur.cl ../kernels/gauss/gauss.cl
-	../kernels/product/product.cl REQUIRE EXACT)
-target_compile_definitions(clreach-bench PRIVATE COMMAND="$<TARGET_FILE:clreach-command>" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+	../kernels/product/product.cl ../kernels/sparse/sparse.cl ../kernels/stencil/stencil.cl)
+target_compile_definitions(clreach-bench PRIVATE COMMAND="$<TARGET_FILE:clreach-command>" SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+	BUILD_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(clreach-bench PRIVATE clreach-host clreach-passes)

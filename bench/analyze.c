@@ -1,32 +1,12 @@
 /* The analysis of a file, against compiling it. */
-#include <fcntl.h>
 #include <glob.h>
 #include <math.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "bench/bench.h"
 
 enum { ROUNDS = 5 };
-
-double time_program(const char *const *argv)
-{
-	posix_spawn_file_actions_t actions;
-	double seconds = -host_seconds();
-	int status = -1;
-	pid_t child;
-
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-	posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-	if (!posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environ))
-		waitpid(child, &status, 0);
-	posix_spawn_file_actions_destroy(&actions);
-	return status ? -1 : seconds + host_seconds();
-}
 
 /* A file that Clang does not compile is left out. */
 void bench_analyze(const struct bench *b)

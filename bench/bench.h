@@ -10,6 +10,7 @@
 struct bench {
 	struct host host;
 	bool as_json;
+	const char *self; /* this program */
 	char **files;
 	int file_count;
 };
@@ -24,12 +25,21 @@ double median(double *values, int count);
 /* Runs a program with its output discarded. Returns its seconds, or -1 if it fails. */
 double time_program(const char *const *argv);
 
+/* Runs a program, and returns the number that it prints, or -1. */
+double ask_program(const char *const *argv);
+
 /* What the driver takes to enqueue a small kernel, in microseconds. */
 double enqueue_cost(const struct host *host);
 
 void bench_analyze(const struct bench *b);
 void bench_launch(const struct bench *b);
+void bench_layer(const struct bench *b);
 void bench_recorded(const struct bench *b);
 void bench_sparse(const struct bench *b);
+void bench_trace(const struct bench *b);
+
+/* What two of those run in another process. Each prints one number. */
+void bench_bare_launch(const struct bench *b);
+void bench_one_launch(const struct bench *b);
 
 #endif

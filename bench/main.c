@@ -11,6 +11,9 @@ static const char help[] =
 	"  launch     the cost of a launch's regions, against the driver's enqueue\n"
 	"  analyze    clreach analyze on each FILE, against $CLANG -O2 (default: clang-19)\n"
 	"  recorded   first and later evaluations of the launches that each FILE lists\n"
+	"  trace      a traced launch of each example, against Oclgrind and an untraced one\n"
+	"  layer      a launch and the examples, or each FILE as a shell command, under clreach "
+	"run\n"
 	"CLREACH_DEVICE picks the device by a part of its name.\n";
 
 void report(const struct bench *b, const char *name, double ours, double baseline, const char *unit,
@@ -61,8 +64,12 @@ int main(int argc, char **argv)
 	} groups[] = {{"sparse", bench_sparse},
 		      {"launch", bench_launch},
 		      {"analyze", bench_analyze},
-		      {"recorded", bench_recorded}};
-	struct bench b = {0};
+		      {"recorded", bench_recorded},
+		      {"trace", bench_trace},
+		      {"layer", bench_layer},
+		      {"bare-launch", bench_bare_launch},
+		      {"one-launch", bench_one_launch}};
+	struct bench b = {.self = argv[0]};
 	int option;
 
 	while ((option = getopt_long(argc, argv, "",
@@ -76,7 +83,7 @@ int main(int argc, char **argv)
 		b.files = argv + optind + 1;
 		b.file_count = argc - optind - 1;
 		b.host = host_open();
-		if (!b.as_json)
+		if (!b.as_json && !strchr(groups[i].name, '-'))
 			printf("device: %s\n", b.host.name);
 		groups[i].run(&b);
 		host_close(&b.host);

@@ -45,7 +45,7 @@ void print_work_item(FILE *out, const cJSON *place)
 
 	EACH (id, place, "work_item")
 		fprintf(out, "%s%ld%s",
-			id == field(place, "work_item")->child ? " in work-item (" : "",
+			id == field(place, "work_item")->child ? ", in work-item (" : "",
 			integer(id), id->next ? ", " : ")");
 }
 
@@ -55,15 +55,15 @@ static void print_findings(FILE *out, const cJSON *report)
 
 	EACH (f, report, "findings") {
 		print_place(out, f);
-		fprintf(out, ": %s: %s%s", cJSON_IsTrue(field(f, "certain")) ? "error" : "warning",
-			text(f, "message"), field(f, "work_item") ? "," : "");
+		fprintf(out, ": %s: %s", cJSON_IsTrue(field(f, "certain")) ? "error" : "warning",
+			text(f, "message"));
 		print_work_item(out, f);
 		fprintf(out, " [%s]\n", text(f, "kind"));
 		print_line(out, report, f);
 		if (!field(f, "other"))
 			continue;
 		print_place(out, field(f, "other"));
-		fputs(": note: the other access is", out);
+		fputs(": note: the other access", out);
 		print_work_item(out, field(f, "other"));
 		fputc('\n', out);
 		print_line(out, report, field(f, "other"));

@@ -25,15 +25,9 @@ target_link_options(clreach-library PRIVATE
 if(NOT CLREACH_RUNTIME_ONLY)
 	file(GLOB sources CONFIGURE_DEPENDS layer/*.c)
 	add_library(clreach-layer MODULE ${sources})
+	set_target_properties(clreach-layer PROPERTIES C_VISIBILITY_PRESET default)
 	clreach_place(clreach-layer LIBRARY "${CMAKE_INSTALL_FULL_LIBEXECDIR}/clreach")
 	target_link_libraries(clreach-layer PRIVATE clreach-runtime)
 	target_link_options(clreach-layer PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/layer/exports.map"
 		LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
-
-	# For preloading, each layer_NAME is exported as NAME.
-	set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS layer/calls.h)
-	file(READ layer/calls.h calls)
-	string(REGEX MATCHALL "X\\(cl[A-Za-z]+" calls "${calls}")
-	list(TRANSFORM calls REPLACE "X\\((.*)" "LINKER:--defsym=\\1=layer_\\1")
-	target_link_options(clreach-layer PRIVATE ${calls})
 endif()

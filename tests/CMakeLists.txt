@@ -24,10 +24,24 @@ endforeach()
 
 add_test(NAME command COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/command.sh" "$<TARGET_FILE:clreach-command>")
 set_tests_properties(command summary_test PROPERTIES LABELS analysis)
+add_executable(patient programs/patient.c)
+target_compile_definitions(patient PRIVATE KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/programs/patient.cl")
+target_link_libraries(patient PRIVATE clreach-host clreach-passes Threads::Threads)
+add_test(NAME run COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run.sh" "$<TARGET_FILE:clreach-command>" "$<TARGET_FILE:patient>")
+add_test(NAME check COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check.sh" "$<TARGET_FILE:clreach-command>")
+set_tests_properties(check PROPERTIES LABELS analysis)
+foreach(name builtins local pointers structs vectors)
+	add_test(NAME traced-${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check.sh" "$<TARGET_FILE:clreach-command>"
+		"${CMAKE_CURRENT_SOURCE_DIR}/cases/${name}.cl")
+endforeach()
+
 if(NOT CLREACH_SANITIZE)
 	foreach(way installed fetched packaged)
 		add_test(NAME consumer-${way} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer.sh" ${way} "${PROJECT_BINARY_DIR}")
 	endforeach()
 endif()
+
+get_directory_property(tests TESTS)
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp':print_suppressions=0")
 
 add_subdirectory(random)

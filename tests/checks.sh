@@ -28,3 +28,6 @@ says() {
 never_says() {
 	! grep -qF -- "$1" "$scratch/log" || { echo "line ${BASH_LINENO[0]}: '$1'" >&2 && false; }
 }
+
+# valid SCHEMA FILE
+valid() { /usr/bin/python3 -W ignore -m jsonschema -i "$2" "$root/reports/schemas/$1.schema.json"; }

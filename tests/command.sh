@@ -29,12 +29,11 @@ exits 0 "$clreach" --help
 says Examples
 exits 0 "$clreach" footprint --help
 says Examples
-for option in $("$clreach" analyze --help | grep -o -- '--[a-z]*'; grep -o -- '--[a-z]*' "$scratch/log"); do
+for option in $(for name in analyze footprint check run; do "$clreach" $name --help; done | grep -o -- '--[a-z-]*'); do
 	grep -qF -- "${option//-/\\-}" "$root/cli/clreach.1"
 done
 
 # The schemas hold, for the kernels with the most kinds of things in them too.
-valid() { /usr/bin/python3 -W ignore -m jsonschema -i "$2" "$root/reports/schemas/$1.schema.json"; }
 "$clreach" analyze k.cl -o k.json
 valid summary k.json
 "$clreach" analyze "$tests/cases/language.cl" -cl-std=CL2.0 -o all.json

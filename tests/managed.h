@@ -8,6 +8,7 @@ enum { COUNT = 1 << 16 };
 #define BYTES (COUNT * sizeof(int))
 
 static struct {
+	unsigned flags;
 	reach_context *context;
 	reach_buffer *buffers[2];
 	int arrays[2][COUNT];
@@ -18,7 +19,8 @@ static inline int open_rig(void **state)
 {
 	(void)state;
 	rig.kernel = NULL;
-	assert_ok(reach_context_create(host.queue, REACH_POISON, &rig.context, &host_error));
+	assert_ok(reach_context_create(host.queue, REACH_POISON | rig.flags, &rig.context,
+				       &host_error));
 	for (int i = 0; i < 2; i++) {
 		for (int at = 0; at < COUNT; at++)
 			rig.arrays[i][at] = i ? -1 : at;

@@ -1,8 +1,11 @@
 /* Level 2: what moves, what is refused, and the kinds of arguments. */
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "tests/managed.h"
+
+#include "passes/summary/summary.h"
 
 static const char copy[] = KERNEL ") { out[get_global_id(0)] = in[get_global_id(0)] + 1; }";
 
@@ -202,6 +205,57 @@ static void an_empty_launch_keeps_its_wait_list(void **state)
 	clReleaseEvent(done);
 }
 
+static int open_checked_rig(void **state)
+{
+	rig.flags = REACH_CHECK;
+	open_rig(state);
+	rig.flags = 0;
+	return 0;
+}
+
+/* A summary of other code that passes for this source. */
+static reach_summary *forged(const char *source, const char *other)
+{
+	reach_summary *summary;
+	char *text;
+	cJSON *json;
+
+	write_text("other.cl", other);
+	json = cJSON_Parse(text = run_command("analyze", "other.cl", ""));
+	free(text);
+	cJSON_ReplaceItemInObject(cJSON_GetObjectItem(json, "source"), "hash",
+				  cJSON_CreateString(hash_source(source).hex));
+	cJSON_DeleteItemFromObject(json, "checksum");
+	cJSON_AddStringToObject(json, "checksum", summary_checksum(json).hex);
+	text = cJSON_Print(json);
+	assert_ok(reach_summary_parse(text, strlen(text), &summary, &host_error));
+	free(text);
+	cJSON_Delete(json);
+	return summary;
+}
+
+static void a_checked_context_traces_each_launch(void **state)
+{
+	static const char scatter[] = KERNEL ") { out[in[get_global_id(0)] * 2] = 7; }";
+
+	(void)state;
+	use_kernel(scatter, NULL, NULL);
+	assert_ok(launch(0, 8, NULL));
+	assert_memory_equal(result(), ((int[]){7, -1, 7}), 3 * sizeof(int));
+	assert_refused(launch(COUNT / 2, 1, NULL), REACH_ERROR_BOUNDS,
+		       "writes outside 'out', at byte 262144");
+	use_kernel(copy, NULL, NULL);
+	assert_ok(launch(100, 8, NULL));
+	assert_int_equal(result()[100], 101);
+
+	use_kernel(scatter, NULL, forged(scatter, copy));
+	assert_refused(launch(200, 8, NULL), REACH_ERROR_CHECK,
+		       "byte 1600 of 'out', which its summary leaves out");
+	assert_refused(reach_buffer_acquire(rig.buffers[1], 0, BYTES, REACH_READ, &host_error),
+		       REACH_ERROR_CHECK, "leaves out");
+	assert_int_equal(rig.arrays[1][200], -1);
+}
+
 static void wrong_programs_are_explained(void **state)
 {
 	reach_program *program;
@@ -221,15 +275,18 @@ static void wrong_programs_are_explained(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = {RIG_TEST(only_what_is_needed_moves),
-					   RIG_TEST(gaps_are_merged_only_where_that_is_safe),
-					   RIG_TEST(conflicts_are_refused),
-					   RIG_TEST(an_allowed_read_outside_runs_on_whole_buffers),
-					   RIG_TEST(null_local_and_image_arguments),
-					   RIG_TEST(a_buffer_needs_no_host_memory),
-					   RIG_TEST(launches_and_loans_take_and_give_events),
-					   RIG_TEST(an_empty_launch_keeps_its_wait_list),
-					   RIG_TEST(wrong_programs_are_explained)};
+	const struct CMUnitTest tests[] = {
+		RIG_TEST(only_what_is_needed_moves),
+		RIG_TEST(gaps_are_merged_only_where_that_is_safe),
+		RIG_TEST(conflicts_are_refused),
+		RIG_TEST(an_allowed_read_outside_runs_on_whole_buffers),
+		RIG_TEST(null_local_and_image_arguments),
+		RIG_TEST(a_buffer_needs_no_host_memory),
+		RIG_TEST(launches_and_loans_take_and_give_events),
+		RIG_TEST(an_empty_launch_keeps_its_wait_list),
+		cmocka_unit_test_setup_teardown(a_checked_context_traces_each_launch,
+						open_checked_rig, close_rig),
+		RIG_TEST(wrong_programs_are_explained)};
 
 	return cmocka_run_group_tests(tests, open_test_host, close_test_host);
 }

@@ -14,12 +14,6 @@ struct host host;
 static char folder[] = P_tmpdir "/clreach-test-XXXXXX";
 static unsigned short sequence[3];
 
-/* Drivers keep memory until the process ends. */
-__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) /* NOLINT */
-{
-	return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:libhwloc\nleak:libnvidia\n";
-}
-
 void fail_with(const char *what, const char *why)
 {
 	print_error("%s: %s\n", what, why ? why : "NULL");

@@ -3,6 +3,7 @@
 #include <clang/AST/RecursiveASTVisitor.h>
 #include <clang/Lex/Lexer.h>
 #include <deque>
+#include <llvm/Support/Regex.h>
 
 #include "analyzer/clang/compiler.hpp"
 
@@ -160,6 +161,20 @@ public:
 		       access(cast->getSubExpr(), true, false);
 	}
 
+	/* These load their operands without a cast that says so. */
+	bool VisitExpr(Expr *e)
+	{
+		if (!e->isPRValue() ||
+		    !isa<AsTypeExpr, ConvertVectorExpr, ShuffleVectorExpr, ExtVectorElementExpr,
+			 ArraySubscriptExpr, CallExpr, CStyleCastExpr>(e))
+			return true;
+		for (const Stmt *child : e->children())
+			if (const auto *operand = cast<Expr>(child);
+			    operand->isLValue() && !operand->getType()->isArrayType())
+				access(operand, true, false);
+		return true;
+	}
+
 	bool VisitBinaryOperator(BinaryOperator *op)
 	{
 		return !op->isAssignmentOp() ||
@@ -221,7 +236,21 @@ private:
 		std::string text;
 		llvm::raw_string_ostream out(text);
 
-		type.print(out, context->getPrintingPolicy(), name);
+		const auto *vector = type->isPointerType()
+					     ? dyn_cast<ExtVectorType>(type->getPointeeType())
+					     : nullptr;
+
+		/* Clang prints a pointer to a vector that has no typedef as a vector of pointers.
+		 */
+		if (vector)
+			out << type->getPointeeType().getQualifiers().getAsString() << " "
+			    << llvm::Regex("^unsigned ")
+					.sub("u", vector->getElementType()
+							  .getCanonicalType()
+							  .getAsString())
+			    << vector->getNumElements() << " *" << name;
+		else
+			type.print(out, context->getPrintingPolicy(), name);
 		return StringRef(text).contains("(unnamed") ||
 				       StringRef(text).contains("(anonymous")
 			       ? nullptr

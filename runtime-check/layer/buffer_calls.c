@@ -45,8 +45,7 @@ static void share(cl_mem buffer)
 		m->root->is_shared = true;
 }
 
-cl_mem layer_clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
-			    cl_int *code)
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *code)
 {
 	cl_mem made = next()->clCreateBuffer(context, flags, size, host, code);
 
@@ -55,8 +54,8 @@ cl_mem layer_clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size,
 }
 
 /* A property may import memory that has values. */
-cl_mem layer_clCreateBufferWithProperties(cl_context context, const cl_mem_properties *properties,
-					  cl_mem_flags flags, size_t size, void *host, cl_int *code)
+cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties *properties,
+				    cl_mem_flags flags, size_t size, void *host, cl_int *code)
 {
 	cl_mem made =
 		next()->clCreateBufferWithProperties(context, properties, flags, size, host, code);
@@ -66,8 +65,8 @@ cl_mem layer_clCreateBufferWithProperties(cl_context context, const cl_mem_prope
 	return made;
 }
 
-cl_mem layer_clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
-			       const void *info, cl_int *code)
+cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
+			 const void *info, cl_int *code)
 {
 	cl_mem made = next()->clCreateSubBuffer(parent, flags, type, info, code);
 	const cl_buffer_region *part = info;
@@ -77,8 +76,8 @@ cl_mem layer_clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_crea
 	return made;
 }
 
-cl_mem layer_clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *format,
-			   const cl_image_desc *about, void *host, cl_int *code)
+cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *format,
+		     const cl_image_desc *about, void *host, cl_int *code)
 {
 	cl_mem made = next()->clCreateImage(context, flags, format, about, host, code);
 
@@ -86,9 +85,9 @@ cl_mem layer_clCreateImage(cl_context context, cl_mem_flags flags, const cl_imag
 	return made;
 }
 
-cl_mem layer_clCreateImageWithProperties(cl_context context, const cl_mem_properties *properties,
-					 cl_mem_flags flags, const cl_image_format *format,
-					 const cl_image_desc *about, void *host, cl_int *code)
+cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *properties,
+				   cl_mem_flags flags, const cl_image_format *format,
+				   const cl_image_desc *about, void *host, cl_int *code)
 {
 	cl_mem made = next()->clCreateImageWithProperties(context, properties, flags, format, about,
 							  host, code);
@@ -97,8 +96,8 @@ cl_mem layer_clCreateImageWithProperties(cl_context context, const cl_mem_proper
 	return made;
 }
 
-cl_int layer_clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
-				 size_t offset, size_t size, void *host, WAITS)
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+			   size_t size, void *host, WAITS)
 {
 	cl_int code =
 		next()->clEnqueueReadBuffer(queue, buffer, blocks, offset, size, host, WAITED);
@@ -107,8 +106,8 @@ cl_int layer_clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool 
 	return code;
 }
 
-cl_int layer_clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
-				  size_t offset, size_t size, const void *host, WAITS)
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+			    size_t size, const void *host, WAITS)
 {
 	cl_int code =
 		next()->clEnqueueWriteBuffer(queue, buffer, blocks, offset, size, host, WAITED);
@@ -117,10 +116,10 @@ cl_int layer_clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool
 	return code;
 }
 
-cl_int layer_clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
-				     const size_t *origin, const size_t *host_origin,
-				     const size_t *extent, size_t row, size_t slice,
-				     size_t host_row, size_t host_slice, void *host, WAITS)
+cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
+			       const size_t *origin, const size_t *host_origin,
+			       const size_t *extent, size_t row, size_t slice, size_t host_row,
+			       size_t host_slice, void *host, WAITS)
 {
 	cl_int code =
 		next()->clEnqueueReadBufferRect(queue, buffer, blocks, origin, host_origin, extent,
@@ -130,10 +129,10 @@ cl_int layer_clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_b
 	return code;
 }
 
-cl_int layer_clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
-				      const size_t *origin, const size_t *host_origin,
-				      const size_t *extent, size_t row, size_t slice,
-				      size_t host_row, size_t host_slice, const void *host, WAITS)
+cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
+				const size_t *origin, const size_t *host_origin,
+				const size_t *extent, size_t row, size_t slice, size_t host_row,
+				size_t host_slice, const void *host, WAITS)
 {
 	cl_int code =
 		next()->clEnqueueWriteBufferRect(queue, buffer, blocks, origin, host_origin, extent,
@@ -143,8 +142,8 @@ cl_int layer_clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_
 	return code;
 }
 
-cl_int layer_clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
-				 size_t to_offset, size_t size, WAITS)
+cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
+			   size_t to_offset, size_t size, WAITS)
 {
 	cl_int code =
 		next()->clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size, WAITED);
@@ -154,10 +153,10 @@ cl_int layer_clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to,
 	return code;
 }
 
-cl_int layer_clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to,
-				     const size_t *from_origin, const size_t *to_origin,
-				     const size_t *extent, size_t from_row, size_t from_slice,
-				     size_t to_row, size_t to_slice, WAITS)
+cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to,
+			       const size_t *from_origin, const size_t *to_origin,
+			       const size_t *extent, size_t from_row, size_t from_slice,
+			       size_t to_row, size_t to_slice, WAITS)
 {
 	cl_int code =
 		next()->clEnqueueCopyBufferRect(queue, from, to, from_origin, to_origin, extent,
@@ -168,8 +167,8 @@ cl_int layer_clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem
 	return code;
 }
 
-cl_int layer_clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
-				 size_t pattern_size, size_t offset, size_t size, WAITS)
+cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
+			   size_t pattern_size, size_t offset, size_t size, WAITS)
 {
 	cl_int code = next()->clEnqueueFillBuffer(queue, buffer, pattern, pattern_size, offset,
 						  size, WAITED);
@@ -187,9 +186,8 @@ static const region *pixels_of(cl_mem image, const size_t *extent, size_t offset
 		       : range_of(offset, pixel * extent[0] * extent[1] * extent[2]);
 }
 
-cl_int layer_clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem image, cl_mem buffer,
-					const size_t *origin, const size_t *extent, size_t offset,
-					WAITS)
+cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem image, cl_mem buffer,
+				  const size_t *origin, const size_t *extent, size_t offset, WAITS)
 {
 	cl_int code = next()->clEnqueueCopyImageToBuffer(queue, image, buffer, origin, extent,
 							 offset, WAITED);
@@ -198,9 +196,8 @@ cl_int layer_clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem image, cl
 	return code;
 }
 
-cl_int layer_clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem buffer, cl_mem image,
-					size_t offset, const size_t *origin, const size_t *extent,
-					WAITS)
+cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem buffer, cl_mem image,
+				  size_t offset, const size_t *origin, const size_t *extent, WAITS)
 {
 	cl_int code = next()->clEnqueueCopyBufferToImage(queue, buffer, image, offset, origin,
 							 extent, WAITED);
@@ -221,8 +218,8 @@ static void note_map(cl_mem buffer, cl_map_flags flags, const region *r)
 		memory_initialise(m, r);
 }
 
-void *layer_clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
-			       cl_map_flags flags, size_t offset, size_t size, WAITS, cl_int *code)
+void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,
+			 size_t offset, size_t size, WAITS, cl_int *code)
 {
 	void *host = next()->clEnqueueMapBuffer(queue, buffer, blocks, flags, offset, size, WAITED,
 						code);
@@ -231,9 +228,9 @@ void *layer_clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool bl
 	return host;
 }
 
-cl_int layer_clEnqueueNativeKernel(cl_command_queue queue, void (*function)(void *), void *args,
-				   size_t size, cl_uint count, const cl_mem *buffers,
-				   const void **places, WAITS)
+cl_int clEnqueueNativeKernel(cl_command_queue queue, void (*function)(void *), void *args,
+			     size_t size, cl_uint count, const cl_mem *buffers, const void **places,
+			     WAITS)
 {
 	cl_int code = next()->clEnqueueNativeKernel(queue, function, args, size, count, buffers,
 						    places, WAITED);

@@ -1,4 +1,5 @@
-/* The calls that the layer sees. Each has a function layer_NAME. */
+/* The calls that the layer sees. It defines them under their own names, so that it can be
+ * preloaded. */
 #ifndef RUNTIME_CHECK_LAYER_CALLS_H
 #define RUNTIME_CHECK_LAYER_CALLS_H
 
@@ -7,31 +8,28 @@
 
 #include <CL/cl_layer.h>
 
-#define CALLS(X)                                                                                      \
-	X(clCreateBuffer)                                                                             \
-	X(clCreateBufferWithProperties)                                                               \
-	X(clCreateSubBuffer) X(clCreateImage) X(clCreateImageWithProperties) X(clRetainMemObject) X(  \
-		clReleaseMemObject) X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer)                    \
-		X(clEnqueueReadBufferRect) X(clEnqueueWriteBufferRect) X(clEnqueueCopyBuffer) X(      \
-			clEnqueueCopyBufferRect) X(clEnqueueFillBuffer) X(clEnqueueCopyImageToBuffer) \
-			X(clEnqueueCopyBufferToImage) X(clEnqueueMapBuffer) X(                        \
-				clEnqueueNativeKernel) X(clCreateProgramWithSource)                   \
-				X(clCreateProgramWithBinary) X(clBuildProgram) X(                     \
-					clCompileProgram) X(clLinkProgram) X(clGetProgramInfo)        \
-					X(clRetainProgram) X(clReleaseProgram) X(clCreateKernel) X(   \
-						clCreateKernelsInProgram) X(clCloneKernel)            \
-						X(clRetainKernel) X(clReleaseKernel) X(               \
-							clSetKernelArg) X(clSetKernelArgSVMPointer)   \
-							X(clSetKernelExecInfo) X(                     \
-								clEnqueueNDRangeKernel)               \
-								X(clEnqueueTask) X(                   \
-									clCreateUserEvent)            \
-									X(clSetUserEventStatus) X(    \
-										clSetEventCallback)
-
-#define X(name) __attribute__((visibility("default"))) __typeof__(name) layer_##name;
-CALLS(X)
-#undef X
+#define CALLS(X)                                                                                    \
+	X(clCreateBuffer)                                                                           \
+	X(clCreateBufferWithProperties)                                                             \
+	X(clCreateSubBuffer)                                                                        \
+	X(clCreateImage)                                                                            \
+	X(clCreateImageWithProperties)                                                              \
+	X(clRetainMemObject) X(clReleaseMemObject) X(clEnqueueReadBuffer) X(                        \
+		clEnqueueWriteBuffer) X(clEnqueueReadBufferRect) X(clEnqueueWriteBufferRect)        \
+		X(clEnqueueCopyBuffer) X(clEnqueueCopyBufferRect) X(clEnqueueFillBuffer) X(         \
+			clEnqueueCopyImageToBuffer) X(clEnqueueCopyBufferToImage)                   \
+			X(clEnqueueMapBuffer) X(clEnqueueNativeKernel) X(                           \
+				clCreateProgramWithSource) X(clCreateProgramWithBinary)             \
+				X(clBuildProgram) X(clCompileProgram) X(clLinkProgram) X(           \
+					clGetProgramInfo) X(clRetainProgram) X(clReleaseProgram)    \
+					X(clCreateKernel) X(clCreateKernelsInProgram) X(            \
+						clCloneKernel) X(clRetainKernel) X(clReleaseKernel) \
+						X(clSetKernelArg) X(clSetKernelArgSVMPointer) X(    \
+							clSetKernelExecInfo)                        \
+							X(clEnqueueNDRangeKernel) X(clEnqueueTask)  \
+								X(clCreateUserEvent) X(             \
+									clSetUserEventStatus)       \
+									X(clSetEventCallback)
 
 /* Where calls go on to. */
 const cl_icd_dispatch *next(void);

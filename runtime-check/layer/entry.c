@@ -9,8 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define EXPORT __attribute__((visibility("default")))
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool is_own;
 static cl_icd_dispatch own, target;
@@ -89,7 +87,7 @@ void step_aside(bool aside)
 	(aside ? pthread_mutex_unlock : pthread_mutex_lock)(&lock);
 }
 
-EXPORT cl_int clGetLayerInfo(cl_layer_info what, size_t room, void *value, size_t *size)
+cl_int clGetLayerInfo(cl_layer_info what, size_t room, void *value, size_t *size)
 {
 	static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
 	const void *answer = what == CL_LAYER_NAME ? (const void *)"clreach" : &version;
@@ -104,15 +102,15 @@ EXPORT cl_int clGetLayerInfo(cl_layer_info what, size_t room, void *value, size_
 	return CL_SUCCESS;
 }
 
-EXPORT cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *below, cl_uint *own_count,
-			  const cl_icd_dispatch **table)
+cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *below, cl_uint *own_count,
+		   const cl_icd_dispatch **table)
 {
 	if (!below || !own_count || !table)
 		return CL_INVALID_VALUE;
 	*own_count = MIN(count, sizeof(own) / sizeof(void *));
 	memcpy(&target, below, *own_count * sizeof(void *));
 	own = target;
-#define X(name) own.name = target.name ? layer_##name : NULL;
+#define X(name) own.name = target.name ? name : NULL;
 	CALLS(X)
 #undef X
 	*table = &own;
@@ -121,15 +119,14 @@ EXPORT cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *below, cl_uint *
 	return CL_SUCCESS;
 }
 
-EXPORT cl_int clInitLayerWithProperties(cl_uint count, const cl_icd_dispatch *below,
-					cl_uint *own_count, const cl_icd_dispatch **table,
-					const cl_properties *properties)
+cl_int clInitLayerWithProperties(cl_uint count, const cl_icd_dispatch *below, cl_uint *own_count,
+				 const cl_icd_dispatch **table, const cl_properties *properties)
 {
 	(void)properties;
 	return clInitLayer(count, below, own_count, table);
 }
 
-EXPORT cl_int clDeinitLayer(void)
+cl_int clDeinitLayer(void)
 {
 	finish();
 	return CL_SUCCESS;

@@ -11,12 +11,12 @@ static _Thread_local int callbacks; /* that this thread is in, where it must not
 
 /* The record changes first: after a release, another thread may get the same handle. */
 #define COUNTED(type, suffix)                             \
-	cl_int layer_clRetain##suffix(type handle)        \
+	cl_int clRetain##suffix(type handle)              \
 	{                                                 \
 		OBSERVE(true, handle_retain(handle, 1));  \
 		return next()->clRetain##suffix(handle);  \
 	}                                                 \
-	cl_int layer_clRelease##suffix(type handle)       \
+	cl_int clRelease##suffix(type handle)             \
 	{                                                 \
 		OBSERVE(true, handle_retain(handle, -1)); \
 		return next()->clRelease##suffix(handle); \
@@ -26,8 +26,8 @@ COUNTED(cl_mem, MemObject)
 COUNTED(cl_program, Program)
 COUNTED(cl_kernel, Kernel)
 
-cl_program layer_clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts,
-					   const size_t *lengths, cl_int *code)
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts,
+				     const size_t *lengths, cl_int *code)
 {
 	cl_program made = next()->clCreateProgramWithSource(context, count, texts, lengths, code);
 
@@ -35,10 +35,9 @@ cl_program layer_clCreateProgramWithSource(cl_context context, cl_uint count, co
 	return made;
 }
 
-cl_program layer_clCreateProgramWithBinary(cl_context context, cl_uint count,
-					   const cl_device_id *devices, const size_t *sizes,
-					   const unsigned char **binaries, cl_int *codes,
-					   cl_int *code)
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id *devices,
+				     const size_t *sizes, const unsigned char **binaries,
+				     cl_int *codes, cl_int *code)
 {
 	cl_program made = next()->clCreateProgramWithBinary(context, count, devices, sizes,
 							    binaries, codes, code);
@@ -48,16 +47,16 @@ cl_program layer_clCreateProgramWithBinary(cl_context context, cl_uint count,
 }
 
 /* The options are noted first, as the callback may already launch. */
-cl_int layer_clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
-			    const char *options, void (*done)(cl_program, void *), void *user)
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
+		      const char *options, void (*done)(cl_program, void *), void *user)
 {
 	OBSERVE(next(), program_compile(program, options, 0, NULL, NULL));
 	return next()->clBuildProgram(program, count, devices, options, done, user);
 }
 
-cl_int layer_clCompileProgram(cl_program program, cl_uint count, const cl_device_id *devices,
-			      const char *options, cl_uint header_count, const cl_program *headers,
-			      const char **names, void (*done)(cl_program, void *), void *user)
+cl_int clCompileProgram(cl_program program, cl_uint count, const cl_device_id *devices,
+			const char *options, cl_uint header_count, const cl_program *headers,
+			const char **names, void (*done)(cl_program, void *), void *user)
 {
 	OBSERVE(next() && (!header_count || (headers && names)),
 		program_compile(program, options, header_count, headers, names));
@@ -65,9 +64,9 @@ cl_int layer_clCompileProgram(cl_program program, cl_uint count, const cl_device
 					names, done, user);
 }
 
-cl_program layer_clLinkProgram(cl_context context, cl_uint count, const cl_device_id *devices,
-			       const char *options, cl_uint part_count, const cl_program *parts,
-			       void (*done)(cl_program, void *), void *user, cl_int *code)
+cl_program clLinkProgram(cl_context context, cl_uint count, const cl_device_id *devices,
+			 const char *options, cl_uint part_count, const cl_program *parts,
+			 void (*done)(cl_program, void *), void *user, cl_int *code)
 {
 	cl_program made = next()->clLinkProgram(context, count, devices, options, part_count, parts,
 						done, user, code);
@@ -76,8 +75,8 @@ cl_program layer_clLinkProgram(cl_context context, cl_uint count, const cl_devic
 	return made;
 }
 
-cl_int layer_clGetProgramInfo(cl_program program, cl_program_info what, size_t room, void *value,
-			      size_t *size)
+cl_int clGetProgramInfo(cl_program program, cl_program_info what, size_t room, void *value,
+			size_t *size)
 {
 	cl_int code = next()->clGetProgramInfo(program, what, room, value, size);
 
@@ -86,7 +85,7 @@ cl_int layer_clGetProgramInfo(cl_program program, cl_program_info what, size_t r
 	return code;
 }
 
-cl_kernel layer_clCreateKernel(cl_program program, const char *name, cl_int *code)
+cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *code)
 {
 	cl_kernel made = next()->clCreateKernel(program, name, code);
 
@@ -94,8 +93,8 @@ cl_kernel layer_clCreateKernel(cl_program program, const char *name, cl_int *cod
 	return made;
 }
 
-cl_int layer_clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *kernels,
-				      cl_uint *count)
+cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *kernels,
+				cl_uint *count)
 {
 	cl_uint made = 0;
 	cl_int code =
@@ -106,7 +105,7 @@ cl_int layer_clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kerne
 	return code;
 }
 
-cl_kernel layer_clCloneKernel(cl_kernel original, cl_int *code)
+cl_kernel clCloneKernel(cl_kernel original, cl_int *code)
 {
 	cl_kernel made = next()->clCloneKernel(original, code);
 
@@ -114,7 +113,7 @@ cl_kernel layer_clCloneKernel(cl_kernel original, cl_int *code)
 	return made;
 }
 
-cl_int layer_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
 	cl_int code = next()->clSetKernelArg(kernel, index, size, value);
 
@@ -122,7 +121,7 @@ cl_int layer_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const 
 	return code;
 }
 
-cl_int layer_clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer)
+cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer)
 {
 	cl_int code = next()->clSetKernelArgSVMPointer(kernel, index, pointer);
 
@@ -130,8 +129,8 @@ cl_int layer_clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const voi
 	return code;
 }
 
-cl_int layer_clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info what, size_t size,
-				 const void *value)
+cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info what, size_t size,
+			   const void *value)
 {
 	cl_int code = next()->clSetKernelExecInfo(kernel, what, size, value);
 
@@ -139,7 +138,7 @@ cl_int layer_clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info what, siz
 	return code;
 }
 
-cl_event layer_clCreateUserEvent(cl_context context, cl_int *code)
+cl_event clCreateUserEvent(cl_context context, cl_int *code)
 {
 	cl_event made = next()->clCreateUserEvent(context, code);
 
@@ -147,7 +146,7 @@ cl_event layer_clCreateUserEvent(cl_context context, cl_int *code)
 	return made;
 }
 
-cl_int layer_clSetUserEventStatus(cl_event event, cl_int status)
+cl_int clSetUserEventStatus(cl_event event, cl_int status)
 {
 	cl_int code = next()->clSetUserEventStatus(event, status);
 
@@ -170,8 +169,8 @@ static void call_back(cl_event event, cl_int status, void *held)
 	callbacks--;
 }
 
-cl_int layer_clSetEventCallback(cl_event event, cl_int when,
-				void (*function)(cl_event, cl_int, void *), void *user)
+cl_int clSetEventCallback(cl_event event, cl_int when, void (*function)(cl_event, cl_int, void *),
+			  void *user)
 {
 	struct callback *held = next() && is_tracing() && function ? malloc(sizeof(*held)) : NULL;
 	cl_int code;
@@ -215,9 +214,9 @@ static bool launch_traced(struct attempt *a, cl_uint wait_count, const cl_event 
 	return true;
 }
 
-cl_int layer_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dims,
-				    const size_t *offset, const size_t *global, const size_t *local,
-				    cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dims,
+			      const size_t *offset, const size_t *global, const size_t *local,
+			      cl_uint wait_count, const cl_event *wait_list, cl_event *event)
 {
 	const cl_icd_dispatch *below = next();
 	struct attempt a = {.queue = queue, .range = {dims}};
@@ -248,9 +247,9 @@ cl_int layer_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl
 	return code;
 }
 
-cl_int layer_clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
-			   const cl_event *wait_list, cl_event *event)
+cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
+		     const cl_event *wait_list, cl_event *event)
 {
-	return layer_clEnqueueNDRangeKernel(queue, kernel, 1, NULL, (size_t[]){1}, (size_t[]){1},
-					    wait_count, wait_list, event);
+	return clEnqueueNDRangeKernel(queue, kernel, 1, NULL, (size_t[]){1}, (size_t[]){1},
+				      wait_count, wait_list, event);
 }

@@ -40,7 +40,8 @@ static const char *evaluate(struct attempt *a, reach_error *err)
 	const char *why;
 
 	if (!s->code)
-		return "its program comes from a binary whose source was not seen";
+		return "its program comes from a binary whose source was not seen; if the program "
+		       "caches its binaries, empty that cache";
 	if (!s->model)
 		return s->code->summary ? "the driver's kernel is not in the summary"
 					: s->code->why.message;
