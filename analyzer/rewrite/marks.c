@@ -11,6 +11,7 @@ struct wrapping {
 	struct tracing *t;
 	const struct syntax_expression *e;
 	int site;
+	int view; /* the global buffer that the source says it is in, or 0 */
 	const char *before, *after;
 	bool writes;
 };
@@ -26,13 +27,14 @@ void refuse_tracing(void *tracing, const char *what, const struct syntax_express
 
 static struct wrapping new_site(struct tracing *t, const struct syntax_expression *e)
 {
+	const union slot *view = map_find(&t->views, KEY((uintptr_t)e->root));
 	cJSON *site = cJSON_CreateObject();
 
 	cJSON_AddStringToObject(site, "file", basename(e->file));
 	cJSON_AddNumberToObject(site, "line", e->line);
 	cJSON_AddItemToArray(t->sites, site);
 	t->current->uses_generic |= e->memory.space == SPACE_GENERIC;
-	return (struct wrapping){t, e, t->site_count++, "", "", false};
+	return (struct wrapping){t, e, t->site_count++, view ? view->number : 0, "", "", false};
 }
 
 static int local_index(const struct tracing *t, const struct syntax_expression *e)
@@ -48,7 +50,10 @@ static void add_mark(struct wrapping *w, int64_t skip, int64_t size, bool writes
 	struct arena *arena = w->t->arena;
 	int space = w->e->memory.space;
 
-	w->before = arena_printf(arena, "reach_mark_%s(reach_s, %s", names[space], w->before);
+	w->before =
+		w->view ? arena_printf(arena, "reach_mark_view(reach_view%d, %s", w->view,
+				       w->before)
+			: arena_printf(arena, "reach_mark_%s(reach_s, %s", names[space], w->before);
 	w->after = arena_printf(
 		arena, "%s, %ld, %ld, %d, %d%s)", w->after, (long)skip, (long)size, writes, w->site,
 		space == SPACE_LOCAL ? arena_printf(arena, ", %d", local_index(w->t, w->e)) : "");
@@ -60,8 +65,11 @@ static void make_pointer(struct wrapping *w, const char *type)
 {
 	static const char *const names[] = {NULL, "global", "constant", "local", "global"};
 
-	w->before = arena_printf(w->t->arena, "(%s)reach_in_%s(reach_s, %s", type,
-				 names[w->e->memory.space], w->before);
+	w->before =
+		w->view ? arena_printf(w->t->arena, "(%s)reach_in_view(reach_s, reach_view%d, %s",
+				       type, w->view, w->before)
+			: arena_printf(w->t->arena, "(%s)reach_in_%s(reach_s, %s", type,
+				       names[w->e->memory.space], w->before);
 	w->after = arena_printf(w->t->arena, "%s, %d)", w->after, w->writes);
 }
 

@@ -37,7 +37,7 @@ void reach_enter_local(reach_t s, uint index, uint object, ulong start, ulong si
 	s->locals[index].object = object;
 }
 
-ulong reach_block(__global struct reach_object *o, long offset, int writes, uint site)
+__attribute__((noinline)) void reach_block(__global struct reach_object *o, long offset, int writes, uint site)
 {
 	__global struct reach_outside *first = &o->outside[writes];
 
@@ -46,37 +46,77 @@ ulong reach_block(__global struct reach_object *o, long offset, int writes, uint
 		for (int d = 0; d < 3; d++)
 			first->item[d] = get_global_id(d);
 	}
-	return REACH_BLOCKED;
 }
 
-__attribute__((noinline)) void reach_set_bits(__global struct reach_object *o, __global uint *map, ulong at, ulong end, int writes)
+void reach_set_page(__global struct reach_object *o, ulong at, int writes)
 {
-	uint first = at / 32 / REACH_PAGE_WORDS, last = (end - 1) / 32 / REACH_PAGE_WORDS;
+	uint page = at / 4 / REACH_PAGE_BYTES;
 
-	for (; at < end; at = (at | 31) + 1) {
-		uint bits = (end - at >= 32 ? ~0U : (1U << (end - at)) - 1) << at % 32;
+	if (page < o->first[writes])
+		atomic_min(&o->first[writes], page);
+	if (page > o->last[writes])
+		atomic_max(&o->last[writes], page);
+}
 
-		if (~map[at / 32] & bits)
-			atomic_or(&map[at / 32], bits);
+__attribute__((noinline)) void reach_set_bytes(__global struct reach_object *o, __global uchar *map,
+					       ulong at, ulong end, int writes)
+{
+	reach_set_page(o, at, writes);
+	reach_set_page(o, end - 1, writes);
+	for (; at < end; at = (at | 3) + 1) {
+		uint bits = ((1U << min(end - at, 4UL)) - 1) << at % 4 & 15;
+
+		if (!(~map[at / 4] & bits))
+			continue;
+		if (bits == 15)
+			map[at / 4] = 15;
+		else
+			atomic_or((__global uint *)map + at / 16, bits << at / 4 % 4 * 8);
 	}
-	if (first < o->first[writes])
-		atomic_min(&o->first[writes], first);
-	if (last > o->last[writes])
-		atomic_max(&o->last[writes], last);
+}
+
+/* A copy of what an access needs of the log, which a compiler can keep in registers. */
+struct reach_view {
+	__global struct reach_object *object;
+	ulong start, size, address;
+	__global uchar *map[2];
+};
+
+struct reach_view reach_view_of(reach_t s, ulong at)
+{
+	ulong tag = reach_tag(at);
+	__global struct reach_object *o = &s->log[tag < s->object_count ? tag : 0];
+	__global uchar *log = (__global uchar *)s->log;
+
+	return (struct reach_view){o, tag << REACH_TAG_SHIFT, o->size, o->address, {log + o->map[0], log + o->map[1]}};
 }
 
 /* Each reach_mark_* records "size" bytes from at + skip, and returns "at" or REACH_BLOCKED. */
+__attribute__((always_inline)) ulong reach_mark_view(struct reach_view v, ulong at, uint skip, ulong size, int writes, uint site)
+{
+	__global struct reach_object *o = v.object;
+	__global uchar *map = v.map[writes];
+	ulong offset = at + skip - v.start;
+
+	if (size > v.size || offset > v.size - size) {
+		if (at != REACH_BLOCKED)
+			reach_block(o, offset, writes, site);
+		return REACH_BLOCKED;
+	}
+	if (size == 4 && offset % 4 == 0) { /* most are, and that takes no atomic */
+		if (map[offset / 4] != 15) {
+			map[offset / 4] = 15;
+			reach_set_page(o, offset, writes);
+		}
+	} else if (size > 4 - offset % 4 || ~map[offset / 4] >> offset % 4 & ((1U << size) - 1)) {
+		reach_set_bytes(o, map, offset, offset + size, writes);
+	}
+	return at;
+}
+
 ulong reach_mark_global(reach_t s, ulong at, uint skip, ulong size, int writes, uint site)
 {
-	ulong tag = reach_tag(at), offset = at + skip - (tag << REACH_TAG_SHIFT);
-	__global struct reach_object *o = &s->log[tag < s->object_count ? tag : 0];
-	__global uint *map = (__global uint *)s->log + o->map[writes];
-
-	if (offset > o->size || size > o->size - offset)
-		return at == REACH_BLOCKED ? at : reach_block(o, offset, writes, site);
-	if (size > 32 || offset % 32 + size > 32 || (~map[offset / 32] >> offset % 32) << (32 - size))
-		reach_set_bits(o, map, offset, offset + size, writes);
-	return at;
+	return reach_mark_view(reach_view_of(s, at), at, skip, size, writes, site);
 }
 
 /* A constant or generic pointer without a tag is to no buffer. */
@@ -100,7 +140,8 @@ ulong reach_mark_local(reach_t s, ulong at, uint skip, ulong size, int writes, u
 	offset = at + skip - s->locals[index].start;
 	if (at == REACH_BLOCKED || (offset <= s->locals[index].size && size <= s->locals[index].size - offset))
 		return at;
-	return reach_block(&s->log[s->locals[index].object], offset, writes, site);
+	reach_block(&s->log[s->locals[index].object], offset, writes, site);
+	return REACH_BLOCKED;
 }
 
 /* Each reach_in_* gives the address to access. Reads that are not performed give zeros. */
@@ -109,8 +150,13 @@ ulong reach_in_global(reach_t s, ulong at, int writes)
 	ulong tag = reach_tag(at);
 
 	if (at == REACH_BLOCKED)
-		return (ulong)((__global uint *)s->log + s->log->map[writes]);
+		return (ulong)s->log + s->log->map[writes];
 	return tag ? at - (tag << REACH_TAG_SHIFT) + s->log[tag].address : at;
+}
+
+ulong reach_in_view(reach_t s, struct reach_view v, ulong at, int writes)
+{
+	return at == REACH_BLOCKED ? reach_in_global(s, at, writes) : at - v.start + v.address;
 }
 
 ulong reach_in_constant(reach_t s, ulong at, int writes)

@@ -71,6 +71,14 @@ static void enter_kernel(struct tracing *t, const struct syntax_function *f)
 				v->declaration,
 				v->space == SPACE_CONSTANT ? "__constant" : "__global", object,
 				object));
+		if (v->space != SPACE_GLOBAL)
+			continue;
+		map_put(t->arena, &t->views, KEY((uintptr_t)v->identity))->number = object;
+		rewrite_insert(&t->r, f->body,
+			       arena_printf(t->arena,
+					    " struct reach_view reach_view%d = "
+					    "reach_view_of(reach_s, (ulong)%s);",
+					    object, v->name));
 	}
 }
 

@@ -18,7 +18,8 @@ struct function {
 struct tracing {
 	struct rewriter r;
 	struct arena *arena;
-	struct map functions, locals; /* by their identity; the latter to 1 + their index */
+	struct map functions, locals,
+		views; /* by identity; to 1 + an index, to a place in the log */
 	struct function **defined, *current;
 	int defined_count, most_locals;
 	cJSON *sites;

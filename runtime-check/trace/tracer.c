@@ -5,7 +5,7 @@
 
 #include "passes/region/writer.h"
 
-#define PAGE_BYTES (REACH_PAGE_WORDS * sizeof(cl_uint))
+#define PAGE_BYTES ((size_t)REACH_PAGE_BYTES)
 
 /* A larger log is not kept from one launch to the next. */
 #define KEPT_LOG_BYTES ((size_t)256 << 20)
@@ -138,7 +138,7 @@ static size_t lay_out(struct tracer *t)
 	for (int i = 0; i < t->count; i++) {
 		const struct traced_object *o = &t->objects[i];
 		struct reach_object *record = &t->records[i];
-		size_t bytes = i ? o->buffer ? (o->size + 7) / 8 : 0
+		size_t bytes = i ? o->buffer ? (o->size + 3) / 4 : 0
 				 : (size_t)cJSON_GetNumberValue(field(t->program->variant, "room"));
 
 		*record = (struct reach_object){.tag = i, .size = o->size, .first = {~0U, ~0U}};
@@ -146,7 +146,7 @@ static size_t lay_out(struct tracer *t)
 			if (t->objects[k].buffer == o->buffer && t->objects[k].space == o->space)
 				record->tag = k;
 		for (int kind = READS; kind <= WRITES; kind++) {
-			record->map[kind] = end / sizeof(cl_uint);
+			record->map[kind] = end;
 			end += whole_pages(bytes);
 		}
 	}
@@ -209,27 +209,33 @@ reach_status tracer_enqueue(struct tracer *t, cl_command_queue queue, const reac
 	return status;
 }
 
-/* Bit 0 of "bits" is byte "start". */
-static void add_runs(struct writer *w, const uint64_t *bits, size_t count, int64_t start)
+/* The low halves of eight bytes, side by side. */
+static uint64_t packed(uint64_t halves)
 {
-	for (size_t i = 0; i < count; i++) {
-		for (uint64_t rest = bits[i]; rest;) {
+	halves = (halves | halves >> 4) & 0x00ff00ff00ff00ff;
+	halves = (halves | halves >> 8) & 0x0000ffff0000ffff;
+	return (halves | halves >> 16) & 0xffffffff;
+}
+
+/* The map begins at the buffer's byte "start". */
+static void add_runs(struct writer *w, const uint64_t *map, size_t count, int64_t start)
+{
+	for (size_t i = 0; i < count; i += 2, start += 64) {
+		for (uint64_t rest = packed(map[i]) | packed(map[i + 1]) << 32; rest;) {
 			uint64_t carried = rest + (rest & -rest);
 
-			writer_solid(w, start + 64 * (int64_t)i + __builtin_ctzll(rest),
-				     start + 64 * (int64_t)i +
-					     (carried ? __builtin_ctzll(carried) : 64));
+			writer_solid(w, start + __builtin_ctzll(rest),
+				     start + (carried ? __builtin_ctzll(carried) : 64));
 			rest &= carried;
 		}
 	}
 }
 
-static reach_status read_bitmap(struct tracer *t, cl_command_queue queue, int place, int kind,
-				reach_error *err)
+static reach_status read_map(struct tracer *t, cl_command_queue queue, int place, int kind,
+			     reach_error *err)
 {
 	const struct reach_object *record = &t->records[place];
-	size_t skipped = record->first[kind] * PAGE_BYTES,
-	       offset = record->map[kind] * sizeof(cl_uint) + skipped;
+	size_t skipped = record->first[kind] * PAGE_BYTES, offset = record->map[kind] + skipped;
 	size_t size = (record->last[kind] + 1) * PAGE_BYTES - skipped;
 	struct writer w = writer_open(&t->objects[place].bytes[kind]);
 	cl_mem log = t->program->log;
@@ -243,7 +249,7 @@ static reach_status read_bitmap(struct tracer *t, cl_command_queue queue, int pl
 				  &code);
 	if (code)
 		return opencl_status(code, "clEnqueueMapBuffer", err);
-	add_runs(&w, bits, size / sizeof(uint64_t), 8 * (int64_t)skipped);
+	add_runs(&w, bits, size / sizeof(uint64_t), 4 * (int64_t)skipped);
 	writer_close(&w);
 	if (await(CALL(err, clEnqueueUnmapMemObject, queue, log, bits, 0, NULL, &done), &done,
 		  err) ||
@@ -256,16 +262,16 @@ reach_status tracer_collect(struct tracer *t, cl_command_queue queue, cl_event e
 			    reach_error *err)
 {
 	struct traced_program *p = t->program;
-	size_t header_size = t->records[0].map[WRITES] * sizeof(cl_uint);
+	size_t header_size = t->records[0].map[WRITES];
 	reach_status status = CALL(err, clEnqueueReadBuffer, queue, p->log, CL_TRUE, 0,
 				   t->count * sizeof(*t->records), t->records, 1, &event, NULL);
 
-	/* Another kernel may have a bitmap where this one had its records and its room. */
-	header_size += header_size - t->records[0].map[READS] * sizeof(cl_uint);
+	/* Another kernel may have a map where this one had its records and its room. */
+	header_size += header_size - t->records[0].map[READS];
 	if (!status)
 		status = clear(t, queue, 0, header_size, err);
 	for (int i = 2; i < 2 * t->count && !status; i++)
-		status = read_bitmap(t, queue, i / 2, i % 2, err);
+		status = read_map(t, queue, i / 2, i % 2, err);
 	if (status || p->log_size > KEPT_LOG_BYTES)
 		drop_log(p);
 	return status;

@@ -10,7 +10,7 @@ struct traced_program {
 	cJSON *variant;
 	cl_context context;
 	cl_program program;
-	cl_mem log; /* its bitmaps are clear between launches */
+	cl_mem log; /* its maps are clear between launches */
 	size_t log_size;
 };
 
