@@ -86,7 +86,7 @@ says "1 certain and 0 possible findings in 12 launches; 0 not analysed, 12 trace
 # A loader that ignores layers
 mkdir loader
 LC_ALL=C sed 's/OPENCL_LAYERS/OPENCL_IGNORE/' "$(ldd "$patient" | awk '/libOpenCL/ { print $3 }')" >loader/libOpenCL.so.1
-LD_LIBRARY_PATH=$PWD/loader ASAN_OPTIONS=verify_asan_link_order=0 traced copy=1
+LD_LIBRARY_PATH=$PWD/loader:${LD_LIBRARY_PATH:-/nowhere} ASAN_OPTIONS=verify_asan_link_order=0 traced copy=1
 says "1 certain and 0 possible findings in 1 launches; 0 not analysed, 1 traced"
 
 # The reports
