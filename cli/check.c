@@ -234,7 +234,7 @@ static void trace(struct check *k, const struct build *build, const struct geome
 		range.local[d] = g->local[d] ? g->local[d] : m->required_local[d];
 		range.offset[d] = g->offset[d];
 	}
-	must(traced_program_build(&k->program, build, &k->err), &k->err);
+	must(traced_program_open(&k->program, build, &k->err), &k->err);
 	must(tracer_create(&k->program, m->name, &k->tracer, &k->err), &k->err);
 	if ((int)k->tracer->arg_count != m->arg_count)
 		quit(EXIT_REFUSED, "the summary is of another kernel '%s' than the source",

@@ -222,7 +222,9 @@ int run_command(struct command *c)
 	find_rates(report, rates);
 	rank_waste(report, rates, &c->arena);
 	write_report(c, report);
-	if (!count_findings(report, true) && number(report, "processes"))
+	if (!count_findings(report, true) && number(report, "processes") &&
+	    (!number(report, "launches") ||
+	     number(report, "unanalysed") < number(report, "launches")))
 		exit_code = 0;
 	cJSON_Delete(report);
 	if (!exit_code && WIFSIGNALED(status)) {

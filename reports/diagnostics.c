@@ -117,6 +117,9 @@ void print_coverage(FILE *out, const cJSON *report)
 		else if (number(k, "untraced"))
 			fprintf(out, "clreach: %ld launches of '%s' were not traced: %s\n",
 				number(k, "untraced"), text(k, "name"), text(k, "why_untraced"));
+		if (number(k, "unsearched"))
+			fprintf(out, "clreach: %ld launches of '%s' were not searched for races\n",
+				number(k, "unsearched"), text(k, "name"));
 	}
 	if (number(report, "unfinished"))
 		fputs("clreach: a process ended abruptly, so its launches are not all counted, nor "

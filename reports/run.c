@@ -104,7 +104,7 @@ static void add_findings(struct merger *m, const cJSON *entries, bool certain)
 cJSON *run_json(char *journal, struct arena *arena)
 {
 	static const char *const counts[] = {"processes",  "unfinished", "launches", "refused",
-					     "unanalysed", "traced",	 "untraced"};
+					     "unanalysed", "traced",	 "untraced", "unsearched"};
 	static const char *const lists[] = {"findings", "buffers", "kernels", "sources"};
 	struct merger m = {.arena = arena, .report = cJSON_CreateObject()};
 	cJSON *entries = cJSON_CreateArray(), *entry;

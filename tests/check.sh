@@ -61,6 +61,26 @@ says damaged
 
 exits 1 "$clreach" check k.cl --kernel chase --global 1 --size p=8
 says "kernel 'chase' cannot be traced: it uses a pointer in a buffer (k.cl:14)"
+cat >odd.cl <<'END'
+typedef int index;
+typedef float4 loose __attribute__((aligned(4)));
+kernel void odd(global index *a, global float *f)
+{
+	int index = 1, t[4] = {[3] = a[2]};
+	__typeof__(a) next = (global int *)((size_t)a + 4);
+	a[index] = t[3] + next[4] + ((size_t)a % 4);
+	*(global loose *)(f + 1) = 0;
+}
+kernel void ranges(global int *a) { int t[4] = {[0 ... 3] = a[2]}; *a = t[1]; }
+kernel void saves(global ulong *a) { *a = (ulong)a; }
+kernel void jumps(global int *a) { goto on; local int t[1]; on: *a = *t = 1; }
+END
+exits 0 "$clreach" check odd.cl --kernel odd --global 1 --size a=64
+grep -qE "a +read +8 " "$scratch/log"
+exits 1 "$clreach" check odd.cl --kernel saves --global 1 --size a=8
+says "an address as a number"
+exits 1 "$clreach" check odd.cl --kernel jumps --global 1
+says "a goto may pass"
 exits 2 "$clreach" check k.cl "${launch[@]}" --device "no such"
 says "no OpenCL device has 'no such'"
 exits 2 "$clreach" check k.cl "${launch[@]}" --data n=inside.bin

@@ -40,12 +40,18 @@ says ":8:26: warning: 'gather' may read in[? * scale] outside"
 traced gather=100000
 says ":8: error: 'gather' reads in at byte"
 says "1 certain and 0 possible"
+traced neighbours
+says "'neighbours' may read x["
 
 # Bytes that nothing has written
 under add
 says "'add' reads out[global_id(0)], where nothing has written 65536 bytes, from byte 0 on, in work-item (0)"
 under stage patchwork=4 copy in=8 copy
 is_clean 3
+traced items=64 set_lane get_lane
+is_clean 2
+under running=3
+says "'running' reads out[global_id(0)], where nothing has written"
 under patchwork=3 copy
 says "where nothing has written 8192 bytes, from byte 49280 on, in work-item (12320)"
 
@@ -61,6 +67,13 @@ under copy sum=1 items=16 sum=0
 is_clean 3
 under windows copy
 says "where another work-group reads in["
+under items=256 stray=48
+says "in work-item (47) [race]"
+under items=64 $(printf 'stray=%d ' {100..150}) stray=32
+says "in work-item (31) [race]"
+traced windows items=1 local=1 apart download
+says "sum 256"
+says "it may compare pointers into two parts of one buffer"
 under windows copy=256
 is_clean 1
 
@@ -71,11 +84,11 @@ says "'copy' writes out[global_id(0)], but the buffer is CL_MEM_READ_ONLY"
 
 # Linked programs, binaries and threads
 traced link items=16 copy=1
-says "were not traced"
+says "it uses 'twice', which is defined elsewhere"
 under link copy=1
 says "global_id(0) + 1] outside"
 "$patient" save
-under load copy
+exits 9 "$clreach" run --error-exitcode 9 -- "$patient" load copy
 says "1 launches of 'copy' were not analysed: its program comes from a binary"
 under save
 traced load copy=1

@@ -81,12 +81,16 @@ public:
 	/* The list as it is written lacks some conversions, and so some loads. */
 	bool TraverseInitListExpr(InitListExpr *list)
 	{
-		const Expr *previous = nullptr;
+		ArrayRef<Expr *> items =
+			(list->isSemanticForm() ? list : list->getSemanticForm())->inits();
+		const auto *repeated = std::adjacent_find(items.begin(), items.end());
 
-		for (Expr *item :
-		     (list->isSemanticForm() ? list : list->getSemanticForm())->inits())
-			if (std::exchange(previous, item) != item)
-				TraverseStmt(item);
+		/* Clang takes no call in [0 ... 3] = x. */
+		if (repeated != items.end() && *repeated &&
+		    !(*repeated)->isConstantInitializer(*context, false))
+			return other("a range designator", *repeated);
+		for (Expr *item : items)
+			TraverseStmt(item);
 		return true;
 	}
 
@@ -138,6 +142,28 @@ public:
 		       other("a variable at program scope", name);
 	}
 
+	bool VisitGotoStmt(GotoStmt *)
+	{
+		to.feature(to.user, FEATURE_GOTO);
+		return true;
+	}
+
+	/* An address as a number must not outlive the expression that it is in. */
+	bool VisitCastExpr(CastExpr *cast)
+	{
+		bool to_pointer = cast->getCastKind() == CK_IntegralToPointer;
+
+		if (!to_pointer && cast->getCastKind() != CK_PointerToIntegral)
+			return true;
+		int space = space_of(
+			(to_pointer ? cast : cast->getSubExpr())->getType()->getPointeeType());
+
+		if (!space || space == 3 ||
+		    (to_pointer ? confine(cast->getSubExpr()) : confined.count(cast)))
+			return true;
+		return other("an address as a number", cast);
+	}
+
 	bool VisitBlockExpr(BlockExpr *block)
 	{
 		return other("a block", block);
@@ -177,6 +203,15 @@ public:
 
 	bool VisitBinaryOperator(BinaryOperator *op)
 	{
+		bool on_pointers = op->getLHS()->getType()->isPointerType() &&
+				   op->getRHS()->getType()->isPointerType() &&
+				   !op->isAssignmentOp();
+		bool hides_address = op->isComparisonOp() || op->getOpcode() == BO_Rem ||
+				     op->getOpcode() == BO_And;
+
+		if (on_pointers || (hides_address && confine(op)) ||
+		    (op->getOpcode() == BO_Sub && confine(op->getRHS()) && confine(op->getLHS())))
+			to.feature(to.user, FEATURE_ADDRESSES);
 		return !op->isAssignmentOp() ||
 		       access(op->getLHS(), op->isCompoundAssignmentOp(), true);
 	}
@@ -199,19 +234,40 @@ public:
 						   ? cast->getSubExpr()
 						   : arg));
 		}
-		syntax_call out = {expression(call),
-				   callee ? kept(callee->getNameAsString()) : "",
-				   callee && callee->hasBody(),
-				   callee && is_kernel(callee),
+		syntax_call out = {
+			expression(call),
+			callee ? kept(callee->getNameAsString()) : "",
+			callee && callee->hasBody(),
+			callee && is_kernel(callee),
+			callee && !callee->isImplicit() && !callee->getBuiltinID() &&
+				is_users(context->getSourceManager(), callee->getLocation()),
 
-				   args.data(),
-				   static_cast<int>(args.size())};
+			args.data(),
+			static_cast<int>(args.size())};
 		out.call.root = callee ? callee->getCanonicalDecl() : nullptr;
 		to.call(to.user, &out);
 		return true;
 	}
 
 private:
+	/* Notes the addresses that the arithmetic takes as numbers. Returns whether there are any.
+	 */
+	bool confine(const Expr *e, int depth = 8)
+	{
+		const auto *cast = dyn_cast<CastExpr>(e = e->IgnoreParens());
+		const auto *op = dyn_cast<BinaryOperator>(e);
+
+		if (cast && cast->getCastKind() == CK_PointerToIntegral) {
+			confined.insert(cast);
+			return true;
+		}
+		if (!depth || !op || op->isAssignmentOp())
+			return depth && cast && confine(cast->getSubExpr(), depth - 1);
+		bool left = confine(op->getLHS(), depth - 1);
+
+		return confine(op->getRHS(), depth - 1) || left;
+	}
+
 	const char *kept(std::string text)
 	{
 		return texts.emplace_back(std::move(text)).c_str();
@@ -233,22 +289,22 @@ private:
 
 	const char *spelled(QualType type, StringRef name = "")
 	{
+		QualType target = type->isPointerType() ? type->getPointeeType() : type;
+		const auto *vector = dyn_cast<ExtVectorType>(target);
 		std::string text;
 		llvm::raw_string_ostream out(text);
 
-		const auto *vector = type->isPointerType()
-					     ? dyn_cast<ExtVectorType>(type->getPointeeType())
-					     : nullptr;
-
-		/* Clang prints a pointer to a vector that has no typedef as a vector of pointers.
-		 */
+		/* Clang prints a vector that has no typedef with an attribute, which only a typedef
+		 * may have. */
 		if (vector)
-			out << type->getPointeeType().getQualifiers().getAsString() << " "
+			out << target.getQualifiers().getAsString() << " "
 			    << llvm::Regex("^unsigned ")
-					.sub("u", vector->getElementType()
-							  .getCanonicalType()
-							  .getAsString())
-			    << vector->getNumElements() << " *" << name;
+					.sub("u",
+					     vector->getElementType()
+						     .getCanonicalType()
+						     .getAsString(context->getPrintingPolicy()))
+			    << vector->getNumElements() << (type->isPointerType() ? " *" : " ")
+			    << name;
 		else
 			type.print(out, context->getPrintingPolicy(), name);
 		return StringRef(text).contains("(unnamed") ||
@@ -305,11 +361,18 @@ private:
 					       memory->isPlaceholderType()
 				       ? 0
 				       : context->getTypeSizeInChars(memory).getQuantity();
+		/* A typedef may be hidden where it is needed. */
+		QualType plain =
+			memory->isAtomicType() ||
+					(vector && !llvm::is_contained({2U, 3U, 4U, 8U, 16U},
+								       vector->getNumElements()))
+				? memory
+				: memory.getCanonicalType();
 		syntax_expression out = {
 			extent(e->getSourceRange()),
-			spelled(is_packed ? context->getPointerType(memory) : e->getType()),
+			spelled(context->getPointerType(plain)),
 			is_pointer,
-			{spelled(context->removeAddrSpaceQualType(memory)), size,
+			{spelled(context->removeAddrSpaceQualType(plain)), size,
 			 vector && vector->getNumElements() == 3 ? size / 4 * 3 : size,
 			 space_of(memory), has_pointer(memory)},
 			nullptr,
@@ -317,6 +380,8 @@ private:
 			place.getFilename(),
 			static_cast<int>(place.getLine())};
 
+		if (is_packed && size)
+			*is_packed = context->getTypeAlign(memory) < context->getTypeAlign(plain);
 		for (e = e->IgnoreParens(); inner(e); e = inner(e)->IgnoreParens()) {
 			const auto *member = dyn_cast<MemberExpr>(e);
 			const auto *field =
@@ -396,6 +461,7 @@ private:
 	const syntax_visitor &to;
 	ASTContext *context = nullptr;
 	llvm::SmallPtrSet<const Decl *, 32> changed;
+	llvm::SmallPtrSet<const Expr *, 32> confined;
 	std::deque<std::string> texts;
 };
 

@@ -24,7 +24,7 @@ struct syntax_type {
 
 struct syntax_expression {
 	struct extent extent;
-	const char *type;
+	const char *type; /* of a pointer to its memory */
 	bool is_pointer;
 	struct syntax_type memory; /* what it points to, or what it is as an lvalue */
 	const void *root; /* the array or the unchanging parameter that it starts from, or NULL */
@@ -46,7 +46,7 @@ struct syntax_access {
 struct syntax_call {
 	struct syntax_expression call; /* "root" is the function */
 	const char *name; /* "" for a block */
-	bool has_body, is_kernel;
+	bool has_body, is_kernel, is_users;
 
 	const struct syntax_expression *args;
 	int arg_count;
@@ -72,12 +72,18 @@ struct syntax_function {
 	int param_count;
 };
 
+enum syntax_feature {
+	FEATURE_GOTO,
+	FEATURE_ADDRESSES /* pointers are compared, subtracted or tested as numbers */
+};
+
 struct syntax_visitor {
 	void (*function)(void *user, const struct syntax_function *function);
 	void (*local)(void *user, const struct syntax_variable *variable);
 	void (*access)(void *user, const struct syntax_access *access);
 	void (*call)(void *user, const struct syntax_call *call);
 	void (*other)(void *user, const char *what, const struct syntax_expression *where);
+	void (*feature)(void *user, enum syntax_feature feature);
 	void *user;
 };
 

@@ -37,10 +37,17 @@ static struct wrapping new_site(struct tracing *t, const struct syntax_expressio
 	return (struct wrapping){t, e, t->site_count++, view ? view->number : 0, "", "", false};
 }
 
+/* What turns a pointer into a number, up to its opening parenthesis. */
+static const char *number_of(const struct syntax_expression *e)
+{
+	return e->memory.space == SPACE_LOCAL ? "reach_local_address(reach_s, " : "(ulong)(";
+}
+
 static int local_index(const struct tracing *t, const struct syntax_expression *e)
 {
 	const union slot *known = map_find(&t->locals, KEY((uintptr_t)e->root));
 
+	t->current->guesses_local |= !known;
 	return known ? known->number - 1 : -1;
 }
 
@@ -117,8 +124,9 @@ void trace_access(void *tracing, const struct syntax_access *a)
 	} else {
 		make_pointer(&w, a->lvalue.type);
 	}
-	rewrite_around(&t->r, extent, arena_printf(t->arena, "((%s(ulong)&(", w.before),
-		       arena_printf(t->arena, ")%s)%s)", w.after,
+	rewrite_around(&t->r, extent,
+		       arena_printf(t->arena, "((%s%s&(", w.before, number_of(&a->lvalue)),
+		       arena_printf(t->arena, "))%s)%s)", w.after,
 				    a->is_packed && !a->lane_pointer ? "->v" : "[0]"));
 	if (a->lane_pointer)
 		rewrite_around(&t->r, a->lvalue.extent,
@@ -137,7 +145,7 @@ static void trace_pointer(struct tracing *t, const struct syntax_expression *arg
 		if (kinds >> writes & 1)
 			add_mark(&w, 0, arg->memory.data_size, writes);
 	make_pointer(&w, arg->type);
-	rewrite_around(&t->r, arg->extent, arena_printf(t->arena, "%s(ulong)(", w.before),
+	rewrite_around(&t->r, arg->extent, arena_printf(t->arena, "%s%s", w.before, number_of(arg)),
 		       arena_printf(t->arena, ")%s", w.after));
 }
 
@@ -162,9 +170,9 @@ static void trace_vector(struct tracing *t, const struct syntax_call *c)
 	rewrite_around(&t->r, (struct extent){offset->extent.begin, pointer->extent.end},
 		       arena_printf(t->arena, "0, %s(size_t)(", w.before),
 		       arena_printf(t->arena, ")%s", w.after));
-	rewrite_replace(
-		&t->r, between(offset),
-		arena_printf(t->arena, ") * %ld + (ulong)(", step * (long)pointer->memory.size));
+	rewrite_replace(&t->r, between(offset),
+			arena_printf(t->arena, ") * %ld + %s", step * (long)pointer->memory.size,
+				     number_of(pointer)));
 }
 
 static void trace_second_result(struct tracing *t, const struct syntax_call *c)
@@ -192,8 +200,9 @@ static void trace_copy(struct tracing *t, const struct syntax_call *c)
 
 	rewrite_around(&t->r, c->call.extent, "(reach_s->stride = 1, ", ")");
 	rewrite_replace(&t->r, (struct extent){c->call.extent.begin, to->extent.begin},
-			"reach_s->to = (ulong)(");
-	rewrite_replace(&t->r, between(to), "), reach_s->from = (ulong)(");
+			arena_printf(arena, "reach_s->to = %s", number_of(to)));
+	rewrite_replace(&t->r, between(to),
+			arena_printf(arena, "), reach_s->from = %s", number_of(from)));
 	rewrite_replace(&t->r, between(from), "), reach_s->count = (");
 	if (is_strided)
 		rewrite_replace(&t->r, between(from + 1), "), reach_s->stride = (");
@@ -253,6 +262,10 @@ void trace_call(void *tracing, const struct syntax_call *c)
 
 	if (!t->current)
 		return;
+	if (!c->has_body && c->is_users)
+		refuse_tracing(t,
+			       arena_printf(t->arena, "'%s', which is defined elsewhere", c->name),
+			       &c->call);
 	if (!c->has_body) {
 		trace_builtin(t, c);
 		return;

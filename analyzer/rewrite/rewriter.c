@@ -13,16 +13,15 @@ struct edit {
 	int order; /* negative for one that ends something */
 };
 
-/* Cuts off the compiler's headers, and the pragmas, whose macros were not expanded. */
+/* Cuts off the compiler's headers, and the pragmas of loops, whose macros were not expanded. */
 static const char *users_text(const char *preprocessed, struct arena *arena)
 {
 	char *text = arena_printf(arena, "%s",
 				  strstr(preprocessed, JOB_PRELUDE_END) + strlen(JOB_PRELUDE_END));
 
 	for (char *line = text; (line = strstr(line, "\n#pragma ")); line++)
-		if (!starts_with(line, "\n#pragma OPENCL") &&
-		    !starts_with(line, "\n#pragma pack") &&
-		    !starts_with(line, "\n#pragma clang fp"))
+		if (starts_with(line + 9, "unroll") || starts_with(line + 9, "clang loop") ||
+		    starts_with(line + 9, "GCC unroll"))
 			memset(line + 1, ' ', strcspn(line + 1, "\n"));
 	return text;
 }

@@ -30,6 +30,14 @@ ulong reach_enter(reach_t s, uint object, ulong address)
 	return address ? tag << REACH_TAG_SHIFT : 0;
 }
 
+/* The tag of object 0 is 0. Adding it keeps the address of a local array out of constant
+ * expressions, on which PoCL's compiler may crash.
+ */
+ulong reach_local_address(reach_t s, const volatile __local void *at)
+{
+	return (ulong)((const volatile __local char *)at + s->log->tag);
+}
+
 void reach_enter_local(reach_t s, uint index, uint object, ulong start, ulong size)
 {
 	s->locals[index].start = start;

@@ -25,18 +25,20 @@ static int add_object(struct tracing *t, const struct syntax_variable *v)
 
 static const char *enter_local(struct tracing *t, const struct syntax_variable *v)
 {
+	static const char spare[] =
+		" __local uchar reach_spare[REACH_LOCAL_ROOM] __attribute__((aligned("
+		"REACH_LOCAL_ROOM > 128 ? 128 : REACH_LOCAL_ROOM)));"
+		" reach_s->spare = reach_local_address(reach_s, reach_spare);";
 	int object = add_object(t, v), index = t->current->local_count++;
+	const char *size = v->is_pointer ? arena_printf(t->arena, "reach_log[%d].size", object)
+					 : arena_printf(t->arena, "sizeof(%s)", v->name);
 
 	map_put(t->arena, &t->locals, KEY((uintptr_t)v->identity))->number = index + 1;
 	t->most_locals = MAX(t->most_locals, index + 1);
-	return arena_printf(t->arena, "%s reach_enter_local(reach_s, %d, %d, (ulong)%s%s, %s);",
-			    index ? ""
-				  : " __local uchar reach_spare[REACH_LOCAL_ROOM] "
-				    "__attribute__((aligned(REACH_LOCAL_ROOM > 128 ? 128 : "
-				    "REACH_LOCAL_ROOM))); reach_s->spare = (ulong)reach_spare;",
-			    index, object, v->is_pointer ? "" : "&", v->name,
-			    v->is_pointer ? arena_printf(t->arena, "reach_log[%d].size", object)
-					  : arena_printf(t->arena, "sizeof(%s)", v->name));
+	return arena_printf(
+		t->arena,
+		"%s reach_enter_local(reach_s, %d, %d, reach_local_address(reach_s, %s%s), %s);",
+		index ? "" : spare, index, object, v->is_pointer ? "" : "&", v->name, size);
 }
 
 /* A buffer's parameter gets another name, and a tagged pointer takes its own. */
@@ -106,7 +108,17 @@ static void visit_local(void *tracing, const struct syntax_variable *v)
 {
 	struct tracing *t = tracing;
 
+	if (t->current->jumps)
+		t->current->obstacle = "a goto may pass the declaration of a local array";
 	rewrite_insert(&t->r, v->extent.end, enter_local(t, v));
+}
+
+static void visit_feature(void *tracing, enum syntax_feature feature)
+{
+	struct function *f = ((struct tracing *)tracing)->current;
+
+	if (f)
+		*(feature == FEATURE_GOTO ? &f->jumps : &f->uses_addresses) = true;
 }
 
 static void inherit(struct function *f)
@@ -118,6 +130,8 @@ static void inherit(struct function *f)
 		inherit(f->callees[i]);
 		f->obstacle = f->obstacle ? f->obstacle : f->callees[i]->obstacle;
 		f->uses_generic |= f->callees[i]->uses_generic;
+		f->guesses_local |= f->callees[i]->guesses_local;
+		f->uses_addresses |= f->callees[i]->uses_addresses;
 	}
 }
 
@@ -141,7 +155,7 @@ cJSON *traced_variant(const struct program *p, struct arena *arena)
 		die(EXIT_REFUSED, "out of memory");
 	rewriter_visit(&t.r, p,
 		       &(struct syntax_visitor){visit_function, visit_local, trace_access,
-						trace_call, refuse_tracing, &t});
+						trace_call, refuse_tracing, visit_feature, &t});
 	for (int i = 0; i < t.defined_count; i++) {
 		struct function *f = t.defined[i];
 		cJSON *kernel = f->is_kernel ? cJSON_AddObjectToObject(kernels, f->name) : NULL;
@@ -151,7 +165,9 @@ cJSON *traced_variant(const struct program *p, struct arena *arena)
 		inherit(f);
 		if (f->obstacle)
 			cJSON_AddStringToObject(kernel, "obstacle", f->obstacle);
-		cJSON_AddBoolToObject(kernel, "generic", f->uses_generic);
+		cJSON_AddBoolToObject(kernel, "misses_local",
+				      f->uses_generic || (f->guesses_local && f->local_count > 1));
+		cJSON_AddBoolToObject(kernel, "uses_addresses", f->uses_addresses);
 		cJSON_AddItemToObject(kernel, "objects", f->objects);
 	}
 	fprintf(out,

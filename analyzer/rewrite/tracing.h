@@ -9,7 +9,8 @@ struct function {
 	const char *name;
 	bool is_kernel;
 	const char *obstacle; /* why it cannot be traced */
-	bool uses_generic, visited;
+	bool visited, jumps;
+	bool uses_generic, guesses_local, uses_addresses; /* with its callees, once it is visited */
 	struct function **callees;
 	cJSON *objects; /* a kernel's arguments and local arrays, each as {name: space} */
 	int callee_count, object_count, local_count;

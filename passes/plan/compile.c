@@ -60,6 +60,9 @@ static poly add_term(struct compiler *c, poly p, wide coef, int x, int y)
 static poly keep(struct compiler *c, struct piece *piece, poly p)
 {
 	piece->parametric |= p->count;
+	for (const struct term *t = p->terms; t < p->terms + p->count; t++)
+		c->plan->shares[c->access->object].parameters |=
+			input_bit(t->var) | input_bit(t->scale);
 	return arena_copy(&c->plan->arena, p, sizeof(*p) + p->count * sizeof(struct term));
 }
 

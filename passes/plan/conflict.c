@@ -4,6 +4,9 @@
 
 #include "passes/plan/verdict.h"
 
+/* Past these, only the middle and the ends are cut. */
+enum { MAX_NEW_PLANS = 6 };
+
 struct comparison {
 	struct launch *l;
 	const struct placement *placements;
@@ -61,7 +64,7 @@ static bool compare_sides(struct comparison *c, struct party p[2])
 }
 
 bool find_conflict(struct launch *l, const struct geometry *g, const struct placement *placements,
-		   const uint64_t steps[3], uint64_t gap, struct party parties[2])
+		   const uint64_t steps[3], uint64_t gap, int parts, struct party parties[2])
 {
 	struct comparison c = {l, placements,
 			       .first = calloc(l->model->object_count + 1, sizeof(*c.first))};
@@ -70,13 +73,20 @@ bool find_conflict(struct launch *l, const struct geometry *g, const struct plac
 	for (int d = 0; d < g->dims && c.first; d++) {
 		uint64_t count =
 			g->global[d] > gap ? (g->global[d] - gap + steps[d] - 1) / steps[d] : 0;
-		uint64_t cuts[] = {0, 1, count / 2, count - 1};
+		uint64_t previous = 0;
+		long plans = l->plans_built;
 
-		for (int i = 1; i < COUNT_OF(cuts) && count > 1 && !found; i++) {
+		for (int i = 0; i <= parts && count > 1 && !found; i++) {
+			uint64_t cut = MIN(MAX((uint64_t)((wide)count * i / parts), 1), count - 1);
+
+			if (cut == previous ||
+			    (l->plans_built > plans + MAX_NEW_PLANS && 2 * i % parts))
+				continue;
 			c.sides[0] = c.sides[1] = *g;
-			c.sides[0].end[d] = cuts[i] * steps[d];
-			c.sides[1].first[d] = cuts[i] * steps[d] + gap;
-			found = cuts[i] > cuts[i - 1] && compare_sides(&c, parties);
+			c.sides[0].end[d] = cut * steps[d];
+			c.sides[1].first[d] = cut * steps[d] + gap;
+			found = compare_sides(&c, parties);
+			previous = cut;
 		}
 	}
 	for (int i = 0; c.first && i < 2 * l->model->object_count; i++)

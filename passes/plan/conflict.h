@@ -16,11 +16,11 @@ struct party {
 	uint64_t item[3];
 };
 
-/* Cuts each dimension after its first step of "steps" work-items, in the middle and before its
- * last, and compares the two sides, leaving "gap" work-items out between them. "l" has the
- * launch's arguments.
+/* Cuts each dimension after its first step of "steps" work-items, before its last, and into
+ * "parts" parts, and compares the two sides of each cut, leaving "gap" work-items out between them.
+ * "l" has the launch's arguments.
  */
 bool find_conflict(struct launch *l, const struct geometry *g, const struct placement *placements,
-		   const uint64_t steps[3], uint64_t gap, struct party parties[2]);
+		   const uint64_t steps[3], uint64_t gap, int parts, struct party parties[2]);
 
 #endif

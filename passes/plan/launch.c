@@ -260,13 +260,14 @@ static bool measure(struct launch *l, const struct share *share, struct footprin
 					 &shape->regions[k / 2][k % 2], (int64_t)shift,
 					 &harvest->work);
 	}
-	for (int i = 0; share && share->parametric && i < share->count; i++)
+	for (int i = 0; share && share->parameters && i < share->count; i++)
 		if (share->pieces[i].parametric)
 			piece_scan(&share->pieces[i], l->plans[0]->values, harvest);
 	harvest_take(harvest, f->found);
 	conclude(l, f, READS);
 	conclude(l, f, WRITES);
-	f->current = share && !share->parametric;
+	f->current = share;
+	l->work_done += (share ? share->count : 0) + l->effort->region - harvest->work;
 	return !f->may[READS]->failed && !f->may[WRITES]->failed && !f->must[READS]->failed &&
 	       !f->must[WRITES]->failed;
 }
@@ -285,11 +286,14 @@ reach_status launch_evaluate(struct launch *l, const struct geometry *g, reach_e
 	for (int i = 0; i < l->model->object_count; i++) {
 		struct footprint *f = &l->footprints[i];
 
-		if ((empty || !f->current) &&
+		if ((empty || !f->current ||
+		     l->plans[0]->shares[i].parameters & l->plans[0]->changed) &&
 		    !measure(l, empty ? NULL : &l->plans[0]->shares[i], f)) {
 			f->current = false;
 			return fail_memory(err);
 		}
 	}
+	if (!empty)
+		l->plans[0]->changed = 0;
 	return REACH_OK;
 }

@@ -28,7 +28,7 @@ struct footprint {
 	enum outside outside[2];
 
 	int64_t size;
-	bool current; /* for the present plan and size, unless the plan has parameters for it */
+	bool current; /* for the present plan and size, and the parameters that have not changed */
 	region found[2][2];
 };
 
@@ -44,7 +44,7 @@ struct launch {
 	uint64_t changing,
 		pinned; /* inputs seen to change; inputs that must be fixed all the same */
 	struct plan *plans[MAX_PLANS]; /* the last used first */
-	long plans_built;
+	long plans_built, work_done;
 	struct interpreter interpreter;
 	struct harvest harvest;
 	region window, scratch;

@@ -100,7 +100,6 @@ static void settle_share(struct build *build, struct share *share)
 	for (const struct piece *first = share->pieces; first < end; first++) {
 		bool settled = first->parametric;
 
-		share->parametric |= first->parametric || first->shift;
 		for (int i = 0; i < share->shape_count && !settled; i++)
 			settled = same_shift(share->shapes[i].shift, first->shift);
 		if (settled)
@@ -207,7 +206,7 @@ void plan_free(struct plan *plan)
 static bool bind_parameter(struct plan *plan, struct interpreter *in, int index)
 {
 	const struct parameter *p = &plan->parameters[index];
-	wide *value = &plan->values[index];
+	wide *value = &plan->values[index], before = *value;
 	uint64_t bits;
 
 	if (p->source.kind == SOURCE_INPUT) {
@@ -221,6 +220,7 @@ static bool bind_parameter(struct plan *plan, struct interpreter *in, int index)
 		*value = bits_value(bits, plan->model->nodes[p->source.a].width,
 				    p->source.kind == SOURCE_SIGNED);
 	}
+	plan->changed |= *value != before ? input_bit(index) : 0;
 	return *value >= p->range.lo && *value <= p->range.hi;
 }
 

@@ -28,7 +28,7 @@ struct share {
 	struct piece *pieces;
 	struct shape *shapes;
 	int count, shape_count;
-	bool parametric; /* some piece is, or has a shift */
+	uint64_t parameters; /* that its pieces depend on, by input_bit */
 };
 
 struct plan {
@@ -40,6 +40,7 @@ struct plan {
 	struct parameter *parameters; /* from index 1 */
 	int parameter_count;
 	wide *values; /* of the parameters, set by plan_bind */
+	uint64_t changed; /* those that it has changed, by input_bit; the caller clears it */
 	struct share *shares;
 };
 

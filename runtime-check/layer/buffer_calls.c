@@ -42,7 +42,7 @@ static void share(cl_mem buffer)
 	struct memory *m = memory_find(buffer);
 
 	if (m)
-		m->root->is_shared = true;
+		m->root->is_opaque = true;
 }
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *code)

@@ -9,10 +9,16 @@
 #include "passes/region/json.h"
 #include "runtime-check/layer/layer.h"
 
-/* Races are looked for in a kernel's first launches with new values, while that takes few plans,
- * and then now and again.
+/* Races are looked for in a kernel's first launches with new values, while that takes little
+ * work, and then now and again. The first gets more cuts.
  */
-enum { FIRST_LAUNCHES = 32, FIRST_PLANS = 24, LATER_INTERVAL = 256 };
+enum {
+	FIRST_LAUNCHES = 1024,
+	FIRST_PLANS = 24,
+	FIRST_WORK = 400000,
+	LATER_INTERVAL = 256,
+	FIRST_CUTS = 64
+};
 
 static const char *const verbs[] = {"reads", "writes"};
 static region scratch[2];
@@ -145,7 +151,15 @@ static void check_mode(struct attempt *a, int object, int kind, const region *by
 			       kind == READS ? "CL_MEM_WRITE_ONLY" : "CL_MEM_READ_ONLY"));
 }
 
-/* What the launch itself may write does not count, unless it has read that just before. */
+static bool lacks_element(const struct box *box, void *grain)
+{
+	int64_t size = MAX(*(const int64_t *)grain, 1);
+
+	return (box->offset + size - 1) / size * size + size > box->offset + box->size;
+}
+
+/* Only whole elements count, as a read takes in padding, and lanes that it does not use.
+ * What the launch itself may write does not count, unless it has read that just before. */
 static void check_written(struct attempt *a, int object, const region *read,
 			  const struct tracer *trace)
 {
@@ -158,7 +172,7 @@ static void check_written(struct attempt *a, int object, const region *read,
 	uint64_t item[3];
 	region moved = {0};
 
-	if (!root || !read->count || root->is_shared ||
+	if (!root || !read->count || root->is_opaque ||
 	    region_bytes(&root->written) == root->size || !is_new(a, &f))
 		return;
 	region_move(&scratch[1], read, place->origin);
@@ -171,7 +185,8 @@ static void check_written(struct attempt *a, int object, const region *read,
 		region_swap(rest, &scratch[1]);
 	}
 	region_move(&moved, rest, -place->origin);
-	if (moved.count && !moved.failed) {
+	if (!moved.failed &&
+	    !region_each_box(&moved, BOX_MAX_REPEATS, lacks_element, &s->grains[object])) {
 		find_culprit(a, &f, object, &moved, item);
 		journal_write(describe(
 			a, &f,
@@ -204,8 +219,12 @@ static bool is_due_for_races(struct subject *s)
 	if (!writes || hash == s->last_inputs)
 		return false;
 	s->last_inputs = hash;
-	return (++s->distinct <= FIRST_LAUNCHES && s->halves->plans_built < FIRST_PLANS) ||
-	       s->distinct % LATER_INTERVAL == 0;
+	if ((++s->distinct <= FIRST_LAUNCHES && s->halves->plans_built < FIRST_PLANS &&
+	     s->halves->work_done < FIRST_WORK) ||
+	    s->distinct % LATER_INTERVAL == 0)
+		return true;
+	subject_count(s, UNSEARCHED, NULL);
+	return false;
 }
 
 /* Without a local size, work-items are certainly in two groups only if they are far apart. */
@@ -220,13 +239,13 @@ static bool check_races_once(struct attempt *a, struct placement *open)
 	cJSON *entry, *other;
 	int writer;
 
-	if (!find_conflict(s->halves, g, open, steps, 0, p) ||
+	if (!find_conflict(s->halves, g, open, steps, 0, s->distinct == 1 ? FIRST_CUTS : 2, p) ||
 	    (!certain && s->model->inputs & INPUTS_OF_GROUPS))
 		return false;
 	if (!certain && s->max_group_size) {
 		struct party far[2];
 
-		certain = find_conflict(s->halves, g, open, steps, s->max_group_size - 1, far);
+		certain = find_conflict(s->halves, g, open, steps, s->max_group_size - 1, 2, far);
 		if (certain)
 			memcpy(p, far, sizeof(far));
 	}

@@ -188,9 +188,9 @@ cl_int clSetEventCallback(cl_event event, cl_int when, void (*function)(cl_event
 static bool launch_traced(struct attempt *a, cl_uint wait_count, const cl_event *wait_list,
 			  cl_event *event)
 {
-	struct tracer *t = launch_tracer(a, callbacks	     ? "it is made in a callback"
-					    : open_gates > 0 ? "it may wait for a user event"
-							     : NULL);
+	struct tracer *t = launch_tracer(a, callbacks	  ? "it is made in a callback"
+					    : a->is_gated ? "it may wait for a user event"
+							  : NULL);
 	reach_status launched, collected = REACH_OK;
 	reach_error err;
 	cl_event done;
@@ -232,6 +232,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
 		pthread_mutex_lock(&trace_lock);
 	if (enter(true)) {
 		a.kernel = kernel_find(kernel);
+		a.is_gated = open_gates > 0;
 		launch_begin(&a);
 		traced = wants_trace && launch_traced(&a, wait_count, wait_list, event);
 		if (!traced)

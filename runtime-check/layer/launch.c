@@ -26,6 +26,8 @@ static const char *bind(struct attempt *a, struct launch *l)
 			launch_set_size(l, i, (int64_t)MIN(arg->size, BUFFER_LIMIT));
 		else
 			launch_set_size(l, i, memory ? memory->size : is_null ? 0 : BUFFER_LIMIT);
+		if (memory && a->is_gated)
+			memory->root->is_opaque = true;
 		if (m->args[i].kind == ARG_BUFFER)
 			a->subject->placements[l->object_of[i]] = (struct placement){
 				memory ? memory->root : NULL, memory ? memory->origin : 0};
@@ -75,10 +77,10 @@ static const char *prepare_tracer(struct attempt *a)
 		return "it is not analysed";
 
 	if (!c->traced.context)
-		traced_program_build(&c->traced,
-				     &(struct build){s->part->context, &s->device, 1,
-						     s->part->source, s->part->options},
-				     &c->untraced);
+		traced_program_open(&c->traced,
+				    &(struct build){s->part->context, &s->device, 1,
+						    s->part->source, s->part->options},
+				    &c->untraced);
 	if (c->untraced.status)
 		return c->untraced.message;
 	if (!s->tracer &&
@@ -92,6 +94,12 @@ static const char *prepare_tracer(struct attempt *a)
 		    (s->launch->object_of[i] >= 0 &&
 		     s->launch->footprints[s->launch->object_of[i]].size == BUFFER_LIMIT))
 			return "it uses memory that is no buffer";
+		for (cl_uint k = 0; memory && s->tracer->uses_addresses && k < i; k++) {
+			const struct memory *other = argument_memory(&a->kernel->args[k]);
+
+			if (other && other != memory && other->root == memory->root)
+				return "it may compare pointers into two parts of one buffer";
+		}
 		if (tracer_set_arg(s->tracer, i, arg->size, arg->bytes, memory ? memory->size : 0,
 				   &s->untraced))
 			return s->untraced.message;

@@ -44,7 +44,7 @@ struct memory {
 	struct memory *root; /* itself, or the parent of a sub-buffer; only that has the rest */
 	int64_t origin, size;
 	cl_mem_flags flags;
-	bool is_shared; /* with an image, through which anything may happen to it */
+	bool is_opaque; /* what happens to it is not seen, or not in its order */
 	region written, changed; /* at most: ever, and since the host last had them */
 	region unread; /* at least: uploaded, and not read since */
 	struct usage usage;
@@ -126,7 +126,7 @@ struct memory *argument_memory(const struct value *arg);
 
 /* subject.c */
 
-enum tally { LAUNCHES, UNANALYSED, TRACED, UNTRACED, TALLIES };
+enum tally { LAUNCHES, UNANALYSED, TRACED, UNTRACED, UNSEARCHED, TALLIES };
 enum check { CHECK_OUTSIDE, CHECK_MODE, CHECK_UNWRITTEN, CHECK_RACE, CHECK_SUMMARY, CHECK_COUNT };
 
 /* What is kept about a kernel's code on a device, whichever cl_kernel launches it. */
@@ -142,6 +142,7 @@ struct subject {
 	struct launch *launch, *halves;
 	struct placement *placements; /* for each object */
 	bool *writes_blindly; /* for each object: not only what it has just read */
+	int64_t *grains; /* for each object, its largest read */
 	struct tracer *tracer;
 	reach_error untraced;
 	uint32_t *reported; /* for each argument, and last for the rest: bits by finding */
@@ -167,6 +168,7 @@ struct attempt {
 	cl_command_queue queue;
 	reach_range range;
 	struct subject *subject;
+	bool is_gated; /* a user event may hold it back until after later commands */
 	bool is_analysed;
 	int findings; /* that it has written */
 };

@@ -7,7 +7,7 @@
 #include "runtime-check/layer/layer.h"
 
 /* Past these a region is rounded, in the direction that reports less. */
-enum { MAX_SPANS = 512, MAX_WORK = 20000 };
+enum { MAX_SPANS = 4096, MAX_WORK = 40000 };
 
 static void *usages; /* of the buffers that are gone, by name and size */
 static region scratch, moved[2];
@@ -79,7 +79,7 @@ static void settle(void *record)
 	total->count++;
 	for (int down = 0; down < 2; down++) {
 		total->moved[down] += own->moved[down];
-		total->wasted[down] += m->is_shared ? 0 : own->wasted[down];
+		total->wasted[down] += m->is_opaque ? 0 : own->wasted[down];
 	}
 	for (int flow = 0; flow < FLOW_COUNT; flow++)
 		grow(&total->bytes[flow], &own->bytes[flow]);
@@ -115,7 +115,7 @@ void memory_create(cl_mem key, cl_mem parent, size_t origin, size_t size, cl_mem
 	m->origin = root ? (int64_t)origin : 0;
 	m->usage.size = m->size = (int64_t)size;
 	m->flags = root && !(flags & modes) ? root->flags & modes : flags;
-	m->is_shared = parent && !root;
+	m->is_opaque = parent && !root;
 	if (flags & CL_MEM_COPY_HOST_PTR)
 		memory_flow(m, FLOW_UPLOAD, NULL, NULL);
 	if (flags & CL_MEM_USE_HOST_PTR)

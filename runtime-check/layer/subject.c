@@ -4,7 +4,28 @@
 #include "passes/region/json.h"
 #include "runtime-check/layer/layer.h"
 
-static const char *const tally_names[] = {"launches", "unanalysed", "traced", "untraced"};
+static const char *const tally_names[] = {"launches", "unanalysed", "traced", "untraced",
+					  "unsearched"};
+
+static int branch(const struct model *m, int condition, int test, bool outcome)
+{
+	const struct node *n = &m->nodes[condition];
+
+	return condition == test			? outcome
+	       : n->op == OP_SELECT && n->in[0] == test ? n->in[outcome ? 1 : 2]
+							: condition;
+}
+
+/* Of two conditions, which are decision diagrams. False in doubt. */
+static bool implies(const struct model *m, int a, int b, int depth)
+{
+	int test = m->nodes[a].in[0];
+
+	return a == b || a == NODE_FALSE || b == NODE_TRUE ||
+	       (depth && m->nodes[a].op == OP_SELECT &&
+		implies(m, branch(m, a, test, true), branch(m, b, test, true), depth - 1) &&
+		implies(m, branch(m, a, test, false), branch(m, b, test, false), depth - 1));
+}
 
 /* Whether the bytes that an access writes have always been read just before. */
 static bool updates(const struct model *m, const struct access *write)
@@ -14,7 +35,7 @@ static bool updates(const struct model *m, const struct access *write)
 	for (const struct access *a = write; a >= m->accesses && write - a < LOOKED_BACK; a--)
 		if (a->kinds & KIND_READ && a->object == write->object &&
 		    a->offset == write->offset && a->size == write->size &&
-		    a->loop == write->loop && a->sure == write->guard)
+		    loop_within(m, write->loop, a->loop) && implies(m, write->guard, a->sure, 8))
 			return true;
 	return false;
 }
@@ -25,12 +46,15 @@ static void study(struct subject *s)
 
 	s->placements = NEW(&s->arena, struct placement, m->object_count);
 	s->writes_blindly = NEW(&s->arena, bool, m->object_count);
+	s->grains = NEW(&s->arena, int64_t, m->object_count);
 	s->plain = *m;
 	s->plain.accesses = NEW(&s->arena, struct access, m->access_count);
 	s->plain.access_count = 0;
 	for (const struct access *a = m->accesses; a < m->accesses + m->access_count; a++) {
 		if (a->kinds & KIND_WRITE && !s->writes_blindly[a->object])
 			s->writes_blindly[a->object] = !updates(m, a);
+		if (a->kinds & KIND_READ)
+			s->grains[a->object] = MAX(s->grains[a->object], a->size);
 		if (!a->atomic && m->objects[a->object].space != SPACE_LOCAL)
 			s->plain.accesses[s->plain.access_count++] = *a;
 	}

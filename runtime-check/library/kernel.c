@@ -42,7 +42,7 @@ static reach_status complete(reach_kernel *k, const char *name, reach_error *err
 		return REACH_ERROR_OPENCL;
 	for (int d = 0; d < 3; d++)
 		k->max_local[d] = max_local[d];
-	return p->traced.program ? tracer_create(&p->traced, name, &k->tracer, err) : REACH_OK;
+	return p->traced.variant ? tracer_create(&p->traced, name, &k->tracer, err) : REACH_OK;
 }
 
 reach_status reach_kernel_create(reach_program *program, const char *name, reach_kernel **out,

@@ -44,7 +44,7 @@ reach_status reach_program_create(reach_context *context, const char *source, co
 		p->summary = summary_resolve(&source_build, summary, &p->fallback);
 		status = build(p, err);
 		if (!status && context->flags & REACH_CHECK)
-			status = traced_program_build(&p->traced, &source_build, err);
+			status = traced_program_open(&p->traced, &source_build, err);
 	} else {
 		status = fail_memory(err);
 	}

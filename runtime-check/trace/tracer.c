@@ -15,17 +15,12 @@ static const cJSON *field(const cJSON *object, const char *key)
 	return cJSON_GetObjectItemCaseSensitive(object, key);
 }
 
-reach_status traced_program_build(struct traced_program *p, const struct build *build,
-				  reach_error *err)
+reach_status traced_program_open(struct traced_program *p, const struct build *build,
+				 reach_error *err)
 {
-	reach_status status = variant_resolve(build, &p->variant, err);
-
 	p->context = build->context;
-	return status ? status
-		      : program_build(build->context, build->devices[0],
-				      cJSON_GetStringValue(field(p->variant, "source")),
-				      cJSON_GetStringValue(field(p->variant, "options")),
-				      &p->program, err);
+	p->device = build->devices[0];
+	return variant_resolve(build, &p->variant, err);
 }
 
 static void drop_log(struct traced_program *p)
@@ -60,7 +55,8 @@ static reach_status complete(struct tracer *t, const cJSON *about, const char *n
 		t->objects[t->count++] = (struct traced_object){.name = object->child->string,
 								.space = object->child->valueint};
 	t->name = about->string;
-	t->misses_local = cJSON_IsTrue(field(about, "generic"));
+	t->misses_local = cJSON_IsTrue(field(about, "misses_local"));
+	t->uses_addresses = cJSON_IsTrue(field(about, "uses_addresses"));
 	t->kernel = clCreateKernel(t->program->program, name, &code);
 	if (opencl_status(code, "clCreateKernel", err) ||
 	    CALL(err, clGetKernelInfo, t->kernel, CL_KERNEL_NUM_ARGS, sizeof(cl_uint),
@@ -82,6 +78,13 @@ reach_status tracer_create(struct traced_program *p, const char *name, struct tr
 	if (obstacle)
 		return fail(err, REACH_ERROR_CHECK, "kernel '%s' cannot be traced: %s", name,
 			    obstacle);
+	status = p->program ? REACH_OK
+			    : program_build(p->context, p->device,
+					    cJSON_GetStringValue(field(p->variant, "source")),
+					    cJSON_GetStringValue(field(p->variant, "options")),
+					    &p->program, err);
+	if (status)
+		return status;
 	*out = calloc(1, sizeof(**out));
 	if (!*out)
 		return fail_memory(err);

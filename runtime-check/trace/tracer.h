@@ -9,7 +9,8 @@
 struct traced_program {
 	cJSON *variant;
 	cl_context context;
-	cl_program program;
+	cl_device_id device;
+	cl_program program; /* built for the first kernel that can be traced */
 	cl_mem log; /* its maps are clear between launches */
 	size_t log_size;
 };
@@ -30,14 +31,15 @@ struct tracer {
 	cl_kernel kernel;
 	cl_uint arg_count;
 	int count;
-	bool misses_local; /* generic pointers to local memory are not checked */
+	bool misses_local; /* it may not notice an access outside an array in local memory */
+	bool uses_addresses; /* so it can tell that two sub-buffers have become strangers */
 	struct traced_object *objects;
 	struct reach_object *records;
 };
 
 /* Fills a zeroed program, which the caller frees also on failure. "build" has one device. */
-reach_status traced_program_build(struct traced_program *p, const struct build *build,
-				  reach_error *err);
+reach_status traced_program_open(struct traced_program *p, const struct build *build,
+				 reach_error *err);
 void traced_program_free(struct traced_program *p);
 
 /* Fails with REACH_ERROR_CHECK, and the reason, if the kernel cannot be traced. */

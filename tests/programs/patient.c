@@ -145,8 +145,8 @@ static void download(struct stage *s)
 {
 	unsigned sum = 0;
 
-	CHECK(clEnqueueReadBuffer(s->host.queue, s->out, CL_TRUE, 0, BYTES, s->values, 0, NULL,
-				  NULL));
+	CHECK(clEnqueueReadBuffer(s->host.queue, s->out, CL_TRUE, 0,
+				  s->items > 1 ? BYTES : sizeof(int), s->values, 0, NULL, NULL));
 	for (size_t i = 0; i < s->items; i++)
 		sum = 31 * sum + s->values[i];
 	printf("sum %u\n", sum);
