@@ -307,6 +307,9 @@ private:
 			    << name;
 		else
 			type.print(out, context->getPrintingPolicy(), name);
+		/* It goes without saying, and some drivers do not take the word. */
+		for (size_t at; (at = text.find("__generic")) != std::string::npos;)
+			text.erase(at, strlen("__generic"));
 		return StringRef(text).contains("(unnamed") ||
 				       StringRef(text).contains("(anonymous")
 			       ? nullptr

@@ -6,6 +6,8 @@
 #include "analyzer/rewrite/tracing.h"
 #include "passes/base/text.h"
 
+static const char *const spaces[] = {"__private", "__global", "__constant", "__local", ""};
+
 /* The text before and after an address. */
 struct wrapping {
 	struct tracing *t;
@@ -94,7 +96,7 @@ static bool is_traced(struct tracing *t, const struct syntax_expression *e)
 
 void trace_access(void *tracing, const struct syntax_access *a)
 {
-	static const char *const spaces[] = {NULL, "__global", "__constant", "__local", ""};
+
 	const struct syntax_type *memory = &a->lvalue.memory;
 	struct extent extent = a->lvalue.extent;
 	struct tracing *t = tracing;
@@ -154,19 +156,49 @@ static struct extent between(const struct syntax_expression *arg)
 	return (struct extent){arg[0].extent.end, arg[1].extent.begin};
 }
 
+/* PoCL takes 8 or 16 halves to be aligned, and gets away with it only in simple code. So they are
+ * moved as integers, and converted in private memory. Returns the type of the pointer.
+ */
+static const char *stage_halves(struct tracing *t, const struct syntax_call *c, long lanes)
+{
+	const struct syntax_expression *offset = &c->args[c->arg_count - 2], *pointer = offset + 1;
+	struct extent both = {offset->extent.begin, pointer->extent.end};
+	const char *staged = lanes == 8 ? "reach_s->halves.lo" : "reach_s->halves";
+	struct arena *arena = t->arena;
+
+	if (c->name[1] == 'l') {
+		rewrite_around(&t->r, both,
+			       arena_printf(arena, "0, (%s = vload%ld(", staged, lanes),
+			       "), (__private half *)&reach_s->halves)");
+	} else {
+		rewrite_around(&t->r, c->call.extent, "(", ")");
+		rewrite_insert(&t->r, both.begin,
+			       arena_printf(arena,
+					    "0, (__private half *)&reach_s->halves), "
+					    "vstore%ld(%s, ",
+					    lanes, staged));
+	}
+	return arena_printf(arena, "%s ushort *", spaces[pointer->memory.space]);
+}
+
 /* vloadN(i, p) becomes vloadN(0, p + i * N). */
 static void trace_vector(struct tracing *t, const struct syntax_call *c)
 {
 	const struct syntax_expression *offset = &c->args[c->arg_count - 2], *pointer = offset + 1;
 	long lanes = MAX(strtol(c->name + strcspn(c->name, "123468"), NULL, 10), 1);
 	long step = lanes == 3 && strstr(c->name, "a_half") ? 4 : lanes;
+	bool is_staged = lanes >= 8 && strstr(c->name, "_half") && !strstr(c->name, "a_half");
+	const char *type = is_staged ? stage_halves(t, c, lanes) : pointer->type;
 	struct wrapping w;
 
-	if (!is_traced(t, pointer))
+	if (!is_traced(t, pointer)) {
+		rewrite_around(&t->r, pointer->extent,
+			       is_staged ? arena_printf(t->arena, "(%s)(", type) : "(", ")");
 		return;
+	}
 	w = new_site(t, pointer);
 	add_mark(&w, 0, lanes * pointer->memory.size, c->name[1] == 's');
-	make_pointer(&w, pointer->type);
+	make_pointer(&w, type);
 	rewrite_around(&t->r, (struct extent){offset->extent.begin, pointer->extent.end},
 		       arena_printf(t->arena, "0, %s(size_t)(", w.before),
 		       arena_printf(t->arena, ")%s", w.after));
@@ -239,10 +271,12 @@ static void trace_builtin(struct tracing *t, const struct syntax_call *c)
 			 {"prefetch", 2, 2, trace_prefetch},
 			 {"@(printf|wait_group_events|get_fence|to_global|to_local|to_private)", 0,
 			  1000, trace_nothing}};
-	bool takes_pointer = false;
+	bool takes_pointer = false, takes_shared = false;
 
-	for (int i = 0; i < c->arg_count; i++)
-		takes_pointer |= c->args[i].is_pointer && c->args[i].memory.space != SPACE_PRIVATE;
+	for (const struct syntax_expression *arg = c->args; arg < c->args + c->arg_count; arg++) {
+		takes_pointer |= arg->is_pointer;
+		takes_shared |= arg->is_pointer && arg->memory.space != SPACE_PRIVATE;
+	}
 	for (int i = 0; takes_pointer && i < COUNT_OF(functions); i++) {
 		if (c->arg_count >= functions[i].least_args &&
 		    c->arg_count <= functions[i].most_args &&
@@ -251,7 +285,7 @@ static void trace_builtin(struct tracing *t, const struct syntax_call *c)
 			return;
 		}
 	}
-	if (takes_pointer)
+	if (takes_shared)
 		refuse_tracing(t, arena_printf(t->arena, "'%s' on a pointer", c->name), &c->call);
 }
 

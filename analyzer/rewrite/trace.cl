@@ -11,6 +11,7 @@ typedef __private struct reach_state {
 	} locals[REACH_LOCALS];
 	ulong spare; /* in local memory, for accesses that are not performed */
 	ulong to, from, count, stride; /* of an async copy */
+	ushort16 halves;
 } *reach_t;
 
 __constant uchar reach_nothing[REACH_CONSTANT_ROOM] __attribute__((aligned(128))) = {0};

@@ -161,3 +161,11 @@ kernel void mad24_rows(global int *out, int w)
 {
 	out[mad24((int)get_global_id(1), w, mul24((int)get_global_id(0), 1))] = 1;
 }
+
+//> unaligned_halves --global 1 --size in=4096 --size out=4096
+//= in read 2+16
+//= out write 6+32
+kernel void unaligned_halves(global const half *in, global half *out)
+{
+	vstore_half16_rte((float16)(vload_half8(0, in + 1), (float8)1), 0, out + 3);
+}
