@@ -59,7 +59,15 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem mem, cl_bool bloc
 				size_t host_slice, const void *from, cl_uint count,
 				const cl_event *wait, cl_event *event)
 {
-	if (origin[0] + extent[2] * (slice ? slice : extent[1] * row) > BYTES)
+	size_t start =
+		origin[0] + extent[0] > row ||
+				(slice &&
+				 origin[0] + origin[1] * row + (extent[1] - 1) * row >= slice)
+			? origin[0]
+			: 0;
+
+	if (start + (slice ? (origin[2] + extent[2]) * slice : (origin[1] + extent[1]) * row) >
+	    BYTES)
 		return CL_INVALID_VALUE;
 	return REAL(clEnqueueWriteBufferRect)(queue, mem, blocks, origin, host_origin, extent, row,
 					      slice, host_row, host_slice, from, count, wait,

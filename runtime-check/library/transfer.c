@@ -25,15 +25,31 @@ static reach_box public_box(const struct box *box)
 			   rows.stride, slices.count, slices.stride};
 }
 
+/* The box's place in the grid that its pitches span; if it straddles that, just its offset.
+ * Returns where its first row starts, or with several slices its first slice.
+ */
+static size_t locate(const reach_box *b, size_t origin[3])
+{
+	size_t outer = b->slices > 1 ? b->slice_pitch : b->row_pitch;
+	size_t within = outer ? b->offset % outer : 0;
+	bool fits = b->rows > 1 && within % b->row_pitch + b->size <= b->row_pitch &&
+		    (b->slices == 1 || (within / b->row_pitch + b->rows) * b->row_pitch <= outer);
+
+	origin[0] = fits ? within % b->row_pitch : b->offset;
+	origin[1] = fits ? (b->slices > 1 ? within : b->offset) / b->row_pitch : 0;
+	origin[2] = fits && b->slices > 1 ? b->offset / outer : 0;
+	return fits ? b->offset - within : b->offset;
+}
+
 static reach_status enqueue_command(const struct transfer *t, const reach_box *b, cl_bool blocks,
 				    cl_event *event, reach_error *err)
 {
-	size_t origin[3] = {b->offset, 0, 0}, extent[3] = {b->size, b->rows, b->slices},
-	       zero[3] = {0};
+	size_t origin[3], extent[3] = {b->size, b->rows, b->slices}, zero[3] = {0};
 	const cl_event *wait = t->last ? &t->last : t->wait_list;
 	cl_uint count = t->last ? 1 : t->wait_count;
 	char *host = t->host + b->offset;
 
+	locate(b, origin);
 	if (b->rows == 1)
 		return t->uploads ? CALL(err, clEnqueueWriteBuffer, t->queue, t->buffer, blocks,
 					 b->offset, b->size, host, count, wait, event)
@@ -81,6 +97,7 @@ static bool add_box(struct walk *w, reach_box b)
 	reach_box turned = {b.offset, b.size, b.slices, b.slice_pitch, b.rows, b.row_pitch};
 	bool nests = b.slices == 1 || (b.rows > 1 && b.slice_pitch % b.row_pitch == 0 &&
 				       b.slice_pitch >= b.rows * b.row_pitch);
+	size_t origin[3], start;
 	bool ok = true;
 
 	if (!nests || MAX(b.rows > 1 ? b.row_pitch : 0, b.slice_pitch) > MAX_PITCH) {
@@ -90,12 +107,13 @@ static bool add_box(struct walk *w, reach_box b)
 			ok = add_box(w, slices_of(b, i, i + 1));
 		return ok;
 	}
-	/* NVIDIA's driver may refuse a box whose last slice or row has no room for its whole pitch.
+	/* NVIDIA's driver refuses a box whose last slice or row has no room for its whole pitch.
 	 */
-	if (b.slices > 1 && b.offset + b.slices * b.slice_pitch > w->t->size)
+	start = locate(&b, origin);
+	if (b.slices > 1 && start + b.slices * b.slice_pitch > w->t->size)
 		return add_box(w, slices_of(b, 0, b.slices - 1)) &&
 		       add_box(w, slices_of(b, b.slices - 1, b.slices));
-	if (b.slices == 1 && b.rows > 1 && b.offset + b.rows * b.row_pitch > w->t->size)
+	if (b.slices == 1 && b.rows > 1 && start + b.rows * b.row_pitch > w->t->size)
 		return add_box(w, (reach_box){b.offset, b.size, b.rows - 1, b.row_pitch, 1, 0}) &&
 		       add_box(w, (reach_box){b.offset + (b.rows - 1) * b.row_pitch, b.size, 1, 0,
 					      1, 0});
