@@ -1,4 +1,6 @@
 /* Stored summaries: released ones open, and damaged ones give an error, never a crash. */
+#include <isl/map.h>
+#include <isl/set.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -170,9 +172,61 @@ static void edited_never_crash(void **state)
 	free(text);
 }
 
+/* The relations of a buffer's reads, which all have these strides, mean what is expected. */
+static void assert_reads(const char *body, const char *strides, const char *expected)
+{
+	char source[512], *json, *printed;
+	isl_ctx *ctx = isl_ctx_alloc();
+	isl_map *wanted = isl_map_read_from_str(ctx, expected),
+		*found = isl_map_empty(isl_map_get_space(wanted));
+	const cJSON *item;
+	cJSON *summary;
+
+	snprintf(source, sizeof(source),
+		 "kernel void k(global int *p, global int *q, int n) { int x = get_global_id(0), y "
+		 "= get_global_id(1); %s }",
+		 body);
+	write_text("relations.cl", source);
+	summary = cJSON_Parse(json = run_command("analyze", "relations.cl", ""));
+	item = cJSON_GetObjectItem(cJSON_GetObjectItem(summary, "kernels")->child, "buffers")
+		       ->child;
+	for (item = cJSON_GetObjectItem(cJSON_GetObjectItem(item, "read"), "relations")->child;
+	     item; item = item->next) {
+		assert_string_equal(
+			printed = cJSON_PrintUnformatted(cJSON_GetObjectItem(item, "strides")),
+			strides);
+		assert_true(cJSON_IsTrue(cJSON_GetObjectItem(item, "exact")));
+		found = isl_map_union(
+			found, isl_map_read_from_str(
+				       ctx, cJSON_GetObjectItem(item, "relation")->valuestring));
+		free(printed);
+	}
+	found = isl_map_intersect_domain(
+		found, isl_set_read_from_str(ctx, "{ [x, y] : x >= 0 and y >= 0 }"));
+	assert_int_equal(isl_map_is_equal(found, wanted), isl_bool_true);
+	isl_map_free(found);
+	isl_map_free(wanted);
+	isl_ctx_free(ctx);
+	cJSON_Delete(summary);
+	free(json);
+}
+
+static void relations_say_what_the_source_does(void **state)
+{
+	(void)state;
+	assert_reads("for (int j = 0; j < x; j++) q[y] += p[y * n + j];", "[\"4 * n\",\"4\"]",
+		     "[n] -> { [x, y] -> [y, j] : 0 <= j < x and y >= 0 }");
+	assert_reads("for (int d = -1; d <= 1; d++) for (int e = -1; e <= 1; e++) q[0] += "
+		     "p[max(min(y + d, n), 0) * n + max(min(x + e, n), 0)];",
+		     "[\"4 * n\",\"4\"]",
+		     "[n] -> { [x, y] -> [i, j] : x >= 0 and y >= 0 and exists (d, e : -1 <= d, e "
+		     "<= 1 and i = max(min(y + d, n), 0) and j = max(min(x + e, n), 0)) }");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {cmocka_unit_test(version_1_opens),
+					   cmocka_unit_test(relations_say_what_the_source_does),
 					   cmocka_unit_test(truncated_and_corrupt_are_refused),
 					   cmocka_unit_test(newer_version_is_named),
 					   cmocka_unit_test(edited_never_crash)};

@@ -206,6 +206,8 @@ poly scaled(struct builder *b, poly p, poly q)
 			struct term term = {wide_mul(s->coef, t->coef), t->var,
 					    times(b, t->scale, factor)};
 
+			if (!b->inputs && b->vars[t->var].source.kind)
+				term = (struct term){term.coef, times(b, term.var, term.scale), 0};
 			sum = poly_add(b->arena, sum, poly_term(b->arena, term));
 		}
 	}

@@ -162,7 +162,9 @@ static poly whole_value(struct builder *b, int node)
 	bool fixed = b->inputs && !(n->inputs & ~b->fixed);
 	poly p;
 
-	if (!is_uniform(b, n) || (!fixed && is_affine_op(b->model, n)))
+	/* For no launch, n * n is the same stride wherever it comes from. */
+	if (!is_uniform(b, n) || (!fixed && is_affine_op(b->model, n)) ||
+	    (!b->inputs && n->op == OP_MUL))
 		return NULL;
 	p = uniform_value(b, node, true);
 	if (!p)

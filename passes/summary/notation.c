@@ -209,41 +209,113 @@ static const char *domain_text(struct notation *r, struct relation *relation)
 	return joined(r->b->arena, names, count, ", ");
 }
 
+/* Rows that are not negative, and before them the subscripts. */
+struct facts {
+	poly *polys;
+	int subscripts, count;
+};
+
+static bool is_hidden(const struct builder *b, int var)
+{
+	return !b->vars[var].id && !b->vars[var].source.kind;
+}
+
+/* The row that makes an equality of row "at", or -1. */
+static int opposite_of(struct arena *arena, const struct facts *f, int at)
+{
+	poly negated = poly_linear(arena, -1, f->polys[at], 0);
+
+	for (int i = f->subscripts; i < f->count; i++)
+		if (poly_equal(f->polys[i], negated))
+			return i;
+	return -1;
+}
+
+/* Solves each equality for a hidden variable, where that takes no division. */
+static void substitute(struct builder *b, struct facts *f)
+{
+	for (int at = f->subscripts; at < f->count; at++) {
+		poly p = f->polys[at];
+		const struct term *t = NULL;
+
+		for (int i = 0; i < p->count; i++)
+			t = wide_abs(p->terms[i].coef) == 1 && is_hidden(b, p->terms[i].var)
+				    ? &p->terms[i]
+				    : t;
+		if (!t || opposite_of(b->arena, f, at) < 0)
+			continue;
+		for (int i = 0; i < f->count; i++)
+			if (poly_coef(f->polys[i], t->var))
+				f->polys[i] = poly_combine(
+					b->arena, 1, f->polys[i],
+					-t->coef * poly_coef(f->polys[i], t->var), p, 0);
+	}
+}
+
+static struct facts facts_of(struct builder *b, const struct conjunct *c,
+			     const struct subscript *list, int count)
+{
+	struct facts f = {NEW(b->arena, poly, count + c->row_count + 2 * c->var_count), count, 0};
+
+	for (int i = 0; i < count + c->row_count; i++)
+		f.polys[f.count++] = i < count ? list[i].value : c->rows[i - count];
+	for (int i = 0; i < c->var_count; i++) {
+		poly var = poly_var(b->arena, c->vars[i]);
+		/* That of an id or a parameter goes without saying. */
+		struct range given =
+			is_hidden(b, c->vars[i]) ? RANGE_ALL : b->vars[c->vars[i]].range;
+
+		if (c->ranges[i].lo > given.lo)
+			f.polys[f.count++] = poly_linear(b->arena, 1, var, -c->ranges[i].lo);
+		if (c->ranges[i].hi < given.hi)
+			f.polys[f.count++] = poly_linear(b->arena, -1, var, c->ranges[i].hi);
+	}
+	substitute(b, &f);
+	return f;
+}
+
+/* Of rows that differ only in their constants, the first of the strictest stays. */
+static bool is_redundant(const struct facts *f, int at)
+{
+	poly p = f->polys[at];
+
+	for (int i = f->subscripts; i < f->count; i++)
+		if (f->polys[i]->constant < p->constant + (i < at) &&
+		    poly_same_terms(f->polys[i], p))
+			return true;
+	return !p->count && p->constant >= 0;
+}
+
 void relation_add(struct notation *r, struct relation *relation, const struct conjunct *c,
 		  poly offset, int64_t size)
 {
 	struct builder *b = r->b;
 	struct subscript list[MAX_SUBSCRIPTS];
-	int count = split_offset(b, offset, size, list), facts = 0, hidden = 0;
-	const char **fact = NEW(b->arena, const char *, count + c->row_count + 2 * c->var_count);
-	const char **exists = NEW(b->arena, const char *, c->var_count), *names[MAX_SUBSCRIPTS],
+	int count = split_offset(b, offset, size, list), said = 0, hidden = 0;
+	struct facts f = facts_of(b, c, list, count);
+	const char **texts = NEW(b->arena, const char *, f.count),
+		   **exists = NEW(b->arena, const char *, c->var_count), *names[MAX_SUBSCRIPTS],
 		   *body;
 
-	for (int i = 0; i < count; i++) {
-		names[i] = arena_printf(b->arena, "_s%d", i);
-		fact[facts++] = arena_printf(b->arena, "%s = %s", names[i],
-					     poly_text(r, relation, list[i].value));
+	for (int i = 0; i < f.count; i++) {
+		if (i < count) {
+			names[i] = arena_printf(b->arena, "_s%d", i);
+			texts[said++] = arena_printf(b->arena, "%s = %s", names[i],
+						     poly_text(r, relation, f.polys[i]));
+		} else if (!is_redundant(&f, i)) {
+			texts[said++] = arena_printf(b->arena, "%s >= 0",
+						     poly_text(r, relation, f.polys[i]));
+		}
 	}
-	for (int i = 0; i < c->row_count; i++)
-		fact[facts++] =
-			arena_printf(b->arena, "%s >= 0", poly_text(r, relation, c->rows[i]));
-	for (int i = 0; i < c->var_count; i++) {
-		const struct var *v = &b->vars[c->vars[i]];
-		struct range given =
-			v->id || v->source.kind ? v->range : RANGE_ALL; /* goes without saying */
+	for (const int *var = c->vars; var < c->vars + c->var_count; var++) {
+		bool is_used = false;
 
-		if (!v->id && !v->source.kind)
-			exists[hidden++] = var_text(r, relation, c->vars[i]);
-		for (int upper = 0; upper < 2; upper++)
-			if (upper ? c->ranges[i].hi < given.hi : c->ranges[i].lo > given.lo)
-				fact[facts++] = arena_printf(
-					b->arena, "%s %s %s", var_text(r, relation, c->vars[i]),
-					upper ? "<=" : ">=",
-					poly_text(r, relation,
-						  constant(b, upper ? c->ranges[i].hi
-								    : c->ranges[i].lo)));
+		for (int i = 0; i < f.count; i++)
+			is_used |= poly_coef(f.polys[i], *var) != 0;
+		if (is_used && is_hidden(b, *var))
+			exists[hidden++] = var_text(r, relation, *var);
 	}
-	body = joined(b->arena, fact, facts, " and ");
+	body = joined(b->arena, texts, said, " and ");
 	if (hidden)
 		body = arena_printf(b->arena, "exists (%s : %s)",
 				    joined(b->arena, exists, hidden, ", "), body);
