@@ -144,8 +144,9 @@ cJSON *traced_variant(const struct program *p, struct arena *arena)
 {
 	cJSON *variant = cJSON_CreateObject(),
 	      *kernels = cJSON_AddObjectToObject(variant, "kernels");
-	struct tracing t = {
-		.r = {arena}, .arena = arena, .sites = cJSON_AddArrayToObject(variant, "sites")};
+	struct tracing t = {.r = {.arena = arena},
+			    .arena = arena,
+			    .sites = cJSON_AddArrayToObject(variant, "sites")};
 	struct options plain;
 	size_t size;
 	char *text;

@@ -8,28 +8,21 @@
 
 #include <CL/cl_layer.h>
 
-#define CALLS(X)                                                                                    \
-	X(clCreateBuffer)                                                                           \
-	X(clCreateBufferWithProperties)                                                             \
-	X(clCreateSubBuffer)                                                                        \
-	X(clCreateImage)                                                                            \
-	X(clCreateImageWithProperties)                                                              \
-	X(clRetainMemObject) X(clReleaseMemObject) X(clEnqueueReadBuffer) X(                        \
-		clEnqueueWriteBuffer) X(clEnqueueReadBufferRect) X(clEnqueueWriteBufferRect)        \
-		X(clEnqueueCopyBuffer) X(clEnqueueCopyBufferRect) X(clEnqueueFillBuffer) X(         \
-			clEnqueueCopyImageToBuffer) X(clEnqueueCopyBufferToImage)                   \
-			X(clEnqueueMapBuffer) X(clEnqueueNativeKernel) X(                           \
-				clCreateProgramWithSource) X(clCreateProgramWithBinary)             \
-				X(clBuildProgram) X(clCompileProgram) X(clLinkProgram) X(           \
-					clGetProgramInfo) X(clRetainProgram) X(clReleaseProgram)    \
-					X(clCreateKernel) X(clCreateKernelsInProgram) X(            \
-						clCloneKernel) X(clRetainKernel) X(clReleaseKernel) \
-						X(clSetKernelArg) X(clSetKernelArgSVMPointer) X(    \
-							clSetKernelExecInfo)                        \
-							X(clEnqueueNDRangeKernel) X(clEnqueueTask)  \
-								X(clCreateUserEvent) X(             \
-									clSetUserEventStatus)       \
-									X(clSetEventCallback)
+/* clang-format off */
+#define CALLS(X) \
+	X(clCreateBuffer) X(clCreateBufferWithProperties) X(clCreateSubBuffer) X(clCreateImage) \
+	X(clCreateImageWithProperties) X(clRetainMemObject) X(clReleaseMemObject) \
+	X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) X(clEnqueueReadBufferRect) \
+	X(clEnqueueWriteBufferRect) X(clEnqueueCopyBuffer) X(clEnqueueCopyBufferRect) \
+	X(clEnqueueFillBuffer) X(clEnqueueCopyImageToBuffer) X(clEnqueueCopyBufferToImage) \
+	X(clEnqueueMapBuffer) X(clEnqueueNativeKernel) X(clCreateProgramWithSource) \
+	X(clCreateProgramWithBinary) X(clBuildProgram) X(clCompileProgram) X(clLinkProgram) \
+	X(clGetProgramInfo) X(clRetainProgram) X(clReleaseProgram) X(clCreateKernel) \
+	X(clCreateKernelsInProgram) X(clCloneKernel) X(clRetainKernel) X(clReleaseKernel) \
+	X(clSetKernelArg) X(clSetKernelArgSVMPointer) X(clSetKernelExecInfo) \
+	X(clEnqueueNDRangeKernel) X(clEnqueueTask) X(clCreateUserEvent) X(clSetUserEventStatus) \
+	X(clSetEventCallback)
+/* clang-format on */
 
 /* Where calls go on to. */
 const cl_icd_dispatch *next(void);

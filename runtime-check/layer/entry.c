@@ -46,7 +46,7 @@ static void find_loader(void)
 {
 	void *loader = is_layer ? NULL : dlopen("libOpenCL.so.1", RTLD_LAZY);
 
-#define X(name) target.name = loader ? dlsym(loader, #name) : target.name;
+#define X(name) target.name = loader ? (__typeof__(target.name))dlsym(loader, #name) : target.name;
 	CALLS(X)
 #undef X
 	start();

@@ -219,7 +219,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
 			      cl_uint wait_count, const cl_event *wait_list, cl_event *event)
 {
 	const cl_icd_dispatch *below = next();
-	struct attempt a = {.queue = queue, .range = {dims}};
+	struct attempt a = {.queue = queue, .range = {.dims = dims}};
 	bool traced = false, wants_trace = is_tracing(), serial = wants_trace && !callbacks;
 	cl_int code;
 

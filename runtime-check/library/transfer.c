@@ -32,7 +32,8 @@ static size_t locate(const reach_box *b, size_t origin[3])
 {
 	size_t outer = b->slices > 1 ? b->slice_pitch : b->row_pitch;
 	size_t within = outer ? b->offset % outer : 0;
-	bool fits = b->rows > 1 && within % b->row_pitch + b->size <= b->row_pitch &&
+	bool fits = b->rows > 1 && b->row_pitch && outer &&
+		    within % b->row_pitch + b->size <= b->row_pitch &&
 		    (b->slices == 1 || (within / b->row_pitch + b->rows) * b->row_pitch <= outer);
 
 	origin[0] = fits ? within % b->row_pitch : b->offset;
