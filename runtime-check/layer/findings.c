@@ -219,8 +219,9 @@ static bool is_due_for_races(struct subject *s)
 	if (!writes || hash == s->last_inputs)
 		return false;
 	s->last_inputs = hash;
-	if ((++s->distinct <= FIRST_LAUNCHES && s->halves->plans_built < FIRST_PLANS &&
-	     s->halves->work_done < FIRST_WORK) ||
+	if ((++s->distinct <= FIRST_LAUNCHES &&
+	     (!s->halves ||
+	      (s->halves->plans_built < FIRST_PLANS && s->halves->work_done < FIRST_WORK))) ||
 	    s->distinct % LATER_INTERVAL == 0)
 		return true;
 	subject_count(s, UNSEARCHED, NULL);
@@ -239,8 +240,8 @@ static bool check_races_once(struct attempt *a, struct placement *open)
 	cJSON *entry, *other;
 	int writer;
 
-	if (!find_conflict(s->halves, g, open, steps, 0, s->distinct == 1 ? FIRST_CUTS : 2, p) ||
-	    (!certain && s->model->inputs & INPUTS_OF_GROUPS))
+	if ((!certain && s->model->inputs & INPUTS_OF_GROUPS) ||
+	    !find_conflict(s->halves, g, open, steps, 0, s->distinct == 1 ? FIRST_CUTS : 2, p))
 		return false;
 	if (!certain && s->max_group_size) {
 		struct party far[2];
@@ -267,12 +268,45 @@ static bool check_races_once(struct attempt *a, struct placement *open)
 	return true;
 }
 
+static bool is_written(const struct subject *s, const void *memory)
+{
+	for (int i = 0; memory && i < s->model->object_count; i++)
+		if (s->placements[i].memory == memory &&
+		    s->launch->footprints[i].must[WRITES]->count)
+			return true;
+	return false;
+}
+
+/* Most of a plan's cost is in reading buffers that nothing writes, so those are left out. */
+static bool prepare_halves(struct subject *s)
+{
+	const struct model *m = s->model;
+	bool grows = !s->halves;
+
+	for (int i = 0; i < m->object_count; i++) {
+		bool is_needed = is_written(s, s->placements[i].memory);
+
+		grows |= is_needed && !s->in_plain[i];
+		s->in_plain[i] |= is_needed;
+	}
+	if (grows) {
+		launch_free(s->halves);
+		s->plain.access_count = 0;
+		for (const struct access *a = m->accesses; a < m->accesses + m->access_count; a++)
+			if (!a->atomic && s->in_plain[a->object])
+				s->plain.accesses[s->plain.access_count++] = *a;
+		s->halves = launch_create(&s->plain, &effort_quick);
+	}
+	if (s->halves)
+		launch_copy_arguments(s->halves, s->launch);
+	return s->halves;
+}
+
 static void check_races(struct attempt *a)
 {
 	struct subject *s = a->subject;
 	struct placement open[s->model->object_count + 1];
 
-	launch_copy_arguments(s->halves, s->launch);
 	for (int i = 0; i < s->model->object_count; i++) {
 		struct finding f = about(a, CHECK_RACE, i, WRITES, true);
 
@@ -293,7 +327,7 @@ void find_certain(struct attempt *a)
 		}
 		check_written(a, i, s->launch->footprints[i].must[READS], NULL);
 	}
-	if (is_due_for_races(s))
+	if (is_due_for_races(s) && prepare_halves(s))
 		check_races(a);
 }
 

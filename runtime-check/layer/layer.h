@@ -78,6 +78,7 @@ struct program {
 	char *source, *options; /* NULL if they are not known */
 	char *headers; /* for a binary, the hash of its source with the headers that it had */
 	char name[24];
+	bool is_introduced; /* its source is in the journal */
 	struct code *codes;
 	struct subject *subjects;
 	struct program **parts; /* that it was linked from */
@@ -138,8 +139,10 @@ struct subject {
 	cl_device_id device;
 	const char *name, *key;
 	const struct model *model; /* NULL if there is no summary */
-	struct model plain; /* without its atomics */
-	struct launch *launch, *halves;
+	struct launch *launch;
+	struct model plain; /* for races: without atomics, and only the objects "in_plain" */
+	bool *in_plain;
+	struct launch *halves; /* of that, on demand */
 	struct placement *placements; /* for each object */
 	bool *writes_blindly; /* for each object: not only what it has just read */
 	int64_t *grains; /* for each object, its largest read */

@@ -49,18 +49,15 @@ static void study(struct subject *s)
 	s->grains = NEW(&s->arena, int64_t, m->object_count);
 	s->plain = *m;
 	s->plain.accesses = NEW(&s->arena, struct access, m->access_count);
-	s->plain.access_count = 0;
+	s->in_plain = NEW(&s->arena, bool, m->object_count);
 	for (const struct access *a = m->accesses; a < m->accesses + m->access_count; a++) {
 		if (a->kinds & KIND_WRITE && !s->writes_blindly[a->object])
 			s->writes_blindly[a->object] = !updates(m, a);
 		if (a->kinds & KIND_READ)
 			s->grains[a->object] = MAX(s->grains[a->object], a->size);
-		if (!a->atomic && m->objects[a->object].space != SPACE_LOCAL)
-			s->plain.accesses[s->plain.access_count++] = *a;
 	}
 	s->launch = launch_create(m, &effort_quick);
-	s->halves = launch_create(&s->plain, &effort_quick);
-	if (!s->launch || !s->halves)
+	if (!s->launch)
 		s->model = NULL;
 }
 
@@ -83,8 +80,9 @@ static void introduce(const struct subject *s)
 			cJSON_AddItemToArray(list, access_json(s->model, a));
 	}
 	journal_write(entry);
-	if (!s->part)
+	if (!s->part || s->part->is_introduced)
 		return;
+	s->part->is_introduced = true;
 	entry = journal_entry("source", s->part->name);
 	cJSON_AddStringToObject(entry, "name", s->part->name);
 	cJSON_AddStringToObject(entry, "text", s->part->source);
