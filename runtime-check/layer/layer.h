@@ -190,7 +190,7 @@ void launch_end(struct attempt *a, const struct tracer *trace);
 /* The driver has refused it, so nothing was found. */
 void launch_retract(struct attempt *a);
 
-/* findings.c */
+/* checks.c */
 
 void find_certain(struct attempt *a);
 void find_possible(struct attempt *a, const struct tracer *trace);

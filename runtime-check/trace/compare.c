@@ -4,7 +4,7 @@
 
 #include "runtime-check/trace/tracer.h"
 
-static const char *const verbs[] = {"reads", "writes"};
+const char *const kind_verbs[] = {"reads", "writes"};
 
 bool tracer_trespass(const struct tracer *t, int place, int kind, struct trespass *out)
 {
@@ -63,11 +63,11 @@ static reach_status compare_sides(struct sides *s, const struct tracer *t, const
 	if (s->scratch.count)
 		return fail(err, REACH_ERROR_CHECK,
 			    "'%s' %s byte %" PRId64 " of '%s', which its summary leaves out",
-			    kernel, verbs[kind], region_start(&s->scratch), name);
+			    kernel, kind_verbs[kind], region_start(&s->scratch), name);
 	if (s->left && s->outside == OUTSIDE_NO)
 		return fail(err, REACH_ERROR_CHECK,
 			    "'%s' %s outside '%s', which its summary rules out", kernel,
-			    verbs[kind], name);
+			    kind_verbs[kind], name);
 	if (has_trespass(t)) /* an access that was not performed takes its bytes with it */
 		return REACH_OK;
 	if (s->outside == OUTSIDE_CERTAIN)
@@ -78,7 +78,7 @@ static reach_status compare_sides(struct sides *s, const struct tracer *t, const
 		return fail(err, REACH_ERROR_CHECK,
 			    "'%s' never %s byte %" PRId64
 			    " of '%s', of which its summary is certain",
-			    kernel, verbs[kind], region_start(&s->scratch), name);
+			    kernel, kind_verbs[kind], region_start(&s->scratch), name);
 	return s->scratch.failed ? fail_memory(err) : REACH_OK;
 }
 
@@ -131,7 +131,7 @@ reach_status tracer_refusal(const struct tracer *t, int place, int kind, reach_e
 			  : "%s:%d: work-item (%lu, %lu, %lu) of '%s' %s through a pointer to %s, "
 			    "at %ld",
 		    found.file, found.line, found.at->item[0], found.at->item[1], found.at->item[2],
-		    t->name, verbs[kind], t->objects[place].name, found.at->offset);
+		    t->name, kind_verbs[kind], t->objects[place].name, found.at->offset);
 }
 
 reach_status tracer_judge(const struct tracer *t, const struct launch *l, reach_error *err)

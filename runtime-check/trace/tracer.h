@@ -62,6 +62,8 @@ reach_status tracer_collect(struct tracer *t, cl_command_queue queue, cl_event e
 
 /* compare.c */
 
+extern const char *const kind_verbs[2];
+
 /* An access that the tracer did not perform. */
 struct trespass {
 	const char *file;
