@@ -97,6 +97,23 @@ for analysed in ONE TWO NONE; do
 	done
 done
 
+# A header stays in another branch unless its guard certainly keeps it out.
+printf '#ifndef TILE\n#define TILE_X\np[I] = 1;\n#endif\n' >unguarded.h
+printf '#ifndef G\n#define G\np[I] = 1;\n#endif\n' >inner.h
+printf '#ifndef OUTER\n#define OUTER\n#include "inner.h"\n#endif\n' >outer.h
+again() { # FIRST-LINES HEADER BYTES [OPTION]
+	printf 'kernel void b(global char *p) {\n#define I 0\n%b\n#undef I\n#define I 1\n' "$1" >again.cl
+	printf '#ifdef AGAIN\n#include "%s"\n#endif\n}\n' "$2" >>again.cl
+	"$clreach" analyze again.cl "${@:4}" --emit c -o b.c
+	exits 0 "$clreach" footprint - -DAGAIN "${@:4}" --global 1 --format text < <(embedded source)
+	says "$3"
+}
+again '#include "inner.h"' inner.h "1 at 0"
+again '#include "unguarded.h"' unguarded.h "2 at 0"
+again '#include "inner.h"\n#undef G' inner.h "2 at 0"
+again '#define OUTER\n#include "outer.h"' inner.h "1 at 1"
+again '#include "outer.h"' inner.h "1 at 1" -DOUTER=2
+
 # --require exact
 echo 'kernel void g(global int *a, global int *i, int w) { a[get_global_id(0) / w] = a[*i]; }' >g.cl
 exits 0 "$clreach" analyze k.cl --require exact

@@ -4,12 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 #include "passes/base/file.h"
 #include "passes/base/text.h"
 
+enum { DEFINED = 1, UNDEFINED = 2 };
+
 struct header {
-	const char *path, *text;
+	const char *path, *text, *guard;
 	int number;
 	bool guarded, once; /* a second #include adds nothing */
 	int open; /* copies of it that are being written */
@@ -73,21 +76,31 @@ static const char *next_code(const char *line)
 	return skip_blanks(line);
 }
 
-/* Whether all of it lies in #ifndef X, #define X, ... #endif. */
-static bool has_guard(const char *text)
+static uint64_t name_key(const char *name)
+{
+	return XXH3_64bits(name, strcspn(name, " \t\r\n/(="));
+}
+
+static int *uses_of(struct flattener *f, const char *name)
+{
+	return &map_put(f->arena, &f->macros, KEY(name_key(name)))->number;
+}
+
+/* X, if all of it lies in #ifndef X, #define X, ... #endif; else NULL. */
+static const char *guard_of(const char *text)
 {
 	const char *line = next_code(text), *tested = directive(line, "ifndef");
 	const char *defined = directive(line = next_code(next_line(line)), "define");
 	int open = 1;
 
-	if (!tested || !defined || strncmp(tested, defined, strcspn(tested, " \t\r\n/")) != 0)
-		return false;
+	if (!tested || !defined || name_key(tested) != name_key(defined))
+		return NULL;
 	for (; *line && open; line = next_line(line)) {
 		if (open == 1 && directive(line, "el"))
-			return false;
+			return NULL;
 		open += directive(line, "if") ? 1 : directive(line, "endif") ? -1 : 0;
 	}
-	return !*next_code(line);
+	return *next_code(line) ? NULL : tested;
 }
 
 /* NULL if there is no such file. "text" is NULL if it has not been read. */
@@ -107,7 +120,8 @@ static struct header *header_at(struct flattener *f, const char *path, const cha
 	slot->pointer = h = NEW(f->arena, struct header, 1);
 	h->path = arena_printf(f->arena, "%s", path);
 	h->text = arena_printf(f->arena, "%s", text ? text : read);
-	h->guarded = has_guard(skip_bom(h->text));
+	h->guard = guard_of(skip_bom(h->text));
+	h->guarded = h->guard && !*uses_of(f, h->guard);
 	h->number = p->header_count;
 	PUSH(f->arena, p->headers, p->header_count, h->path);
 	free(read);
@@ -181,7 +195,7 @@ static void close_file(struct flattener *f)
 static void splice_unused(struct flattener *f, struct header *h)
 {
 	pass_line(f, !h);
-	if (!h || h->open || h->level)
+	if (!h || h->open || (h->level && !(h->guard && *uses_of(f, h->guard) & UNDEFINED)))
 		return;
 	if ((size_t)ftell(f->out) > FILE_LIMIT)
 		die(EXIT_REFUSED, "with its headers the source is larger than %zu MiB",
@@ -225,6 +239,10 @@ static void copy_to(struct flattener *f, const char *end)
 			f->level += file->conditionals++ || !file->header->guarded;
 		} else if (directive(line, "el") || directive(line, "endif")) {
 			end_branch(f, directive(line, "endif"));
+		} else if ((rest = directive(line, "define"))) {
+			*uses_of(f, rest) |= DEFINED;
+		} else if ((rest = directive(line, "undef"))) {
+			*uses_of(f, rest) |= UNDEFINED;
 		} else if ((rest = directive(line, "line")) && isdigit((unsigned char)*rest)) {
 			file->line = strtoul(rest, (char **)&rest, 10);
 			if (*(rest = skip_blanks(rest)) == '"')
@@ -238,6 +256,9 @@ void flatten_start(struct flattener *f, const char *text)
 {
 	struct header main = {.path = f->program->files[0].path, .text = text};
 
+	for (int i = 0; i < f->program->options.word_count; i++)
+		if (starts_with(f->program->options.words[i], "-D"))
+			*uses_of(f, f->program->options.words[i] + 2) |= DEFINED;
 	f->program->headers = NULL;
 	f->program->header_count = 0;
 	f->out = open_memstream(&f->text, &f->size);

@@ -21,6 +21,7 @@ struct flattener {
 	struct open_file *file; /* the innermost */
 	int depth, level; /* of includes; of conditionals other than include guards */
 	struct map headers; /* by their inodes */
+	struct map macros; /* by a hash of the name: what any branch so far does to each */
 	struct header *present; /* those that have certainly been included, the latest first */
 };
 
