@@ -125,8 +125,11 @@ static void emit_c(struct analysis *a, FILE *source)
 
 static void print_for_make(FILE *out, const char *path, const char *after)
 {
-	for (; *path; path++)
-		fprintf(out, "%s%c", *path == '$' ? "$" : strchr(" \t#", *path) ? "\\" : "", *path);
+	for (; *path; path++) {
+		if (strchr("$ \t#:", *path))
+			fputc(*path == '$' ? '$' : '\\', out);
+		fputc(*path, out);
+	}
 	fputs(after, out);
 }
 

@@ -114,6 +114,16 @@ again '#include "inner.h"\n#undef G' inner.h "2 at 0"
 again '#define OUTER\n#include "outer.h"' inner.h "1 at 1"
 again '#include "outer.h"' inner.h "1 at 1" -DOUTER=2
 
+# Make follows a header in any folder.
+for folder in 'a:b' 'a#b' "a'b" 'a$ b'; do
+	mkdir "$folder"
+	: >"$folder/empty.h"
+	echo '#include "empty.h"' >"$folder/made.cl"
+	"$clreach" analyze "$folder/made.cl" -o made.json --depfile made.d
+	exits 0 make -q -f made.d made.json --eval 'made.json: ; @true'
+	exits 1 make -q -f made.d made.json --eval 'made.json: ; @true' -W "$folder/empty.h"
+done
+
 # --require exact
 echo 'kernel void g(global int *a, global int *i, int w) { a[get_global_id(0) / w] = a[*i]; }' >g.cl
 exits 0 "$clreach" analyze k.cl --require exact
