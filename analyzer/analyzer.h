@@ -49,4 +49,7 @@ struct model extract_kernel(LLVMValueRef function, struct arena *arena);
 /* rewrite/traced.c: the source that records its own accesses, and what a host needs to run it. */
 cJSON *traced_variant(const struct program *p, struct arena *arena);
 
+/* rewrite/sliced.c: the source that runs a part of a launch, on windows of its buffers. */
+cJSON *sliced_variant(const struct program *p, struct arena *arena);
+
 #endif

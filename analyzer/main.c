@@ -2,7 +2,7 @@
  * start it; runtime-check/analysis/request.c has the other end of its protocol.
  *
  * Standard input is a request in JSON. Standard output is a line of JSON about the source, and
- * then the summary, or the traced variant. Diagnostics go to standard error.
+ * then the summary, or a variant of the source. Diagnostics go to standard error.
  */
 #include <stdarg.h>
 #include <stdio.h>
@@ -93,8 +93,10 @@ static void analyze(const cJSON *request, struct summary *s)
 static void rewrite(const cJSON *request, struct arena *arena)
 {
 	struct program p = read_program(request, arena);
+	bool is_traced = !strcmp(text_of(request, "variant"), "traced");
 
-	printf("{}\n%s\n", cJSON_PrintUnformatted(traced_variant(&p, arena)));
+	printf("{}\n%s\n",
+	       cJSON_PrintUnformatted((is_traced ? traced_variant : sliced_variant)(&p, arena)));
 }
 
 int main(void)
@@ -121,7 +123,7 @@ int main(void)
 	release = text_of(request, "release");
 	if (!release || strcmp(release, CLREACH_VERSION) != 0)
 		die(3, "this analyzer serves only clreach " CLREACH_VERSION);
-	if (cJSON_IsTrue(cJSON_GetObjectItem(request, "traced")))
+	if (text_of(request, "variant"))
 		rewrite(request, &summary.arena);
 	else
 		analyze(request, &summary);

@@ -125,7 +125,7 @@ public:
 		for (const Decl *declaration : statement->decls()) {
 			const auto *var = dyn_cast<VarDecl>(declaration);
 
-			if (var && space_of(var->getType()) == 3) {
+			if (to.local && var && space_of(var->getType()) == 3) {
 				syntax_variable out = variable(var, statement->getSourceRange());
 
 				to.local(to.user, &out);
@@ -203,9 +203,8 @@ public:
 
 	bool VisitBinaryOperator(BinaryOperator *op)
 	{
-		bool on_pointers = op->getLHS()->getType()->isPointerType() &&
-				   op->getRHS()->getType()->isPointerType() &&
-				   !op->isAssignmentOp();
+		bool on_pointers = may_be_in_buffer(op->getLHS()) &&
+				   may_be_in_buffer(op->getRHS()) && !op->isAssignmentOp();
 		bool hides_address = op->isComparisonOp() || op->getOpcode() == BO_Rem ||
 				     op->getOpcode() == BO_And;
 
@@ -250,6 +249,16 @@ public:
 	}
 
 private:
+	bool may_be_in_buffer(const Expr *e) const
+	{
+		int space = e->getType()->isPointerType() ? space_of(e->getType()->getPointeeType())
+							  : 0;
+
+		return space && space != 3 &&
+		       !e->IgnoreParenCasts()->isNullPointerConstant(*context,
+								     Expr::NPC_NeverValueDependent);
+	}
+
 	/* Notes the addresses that the arithmetic takes as numbers. Returns whether there are any.
 	 */
 	bool confine(const Expr *e, int depth = 8)
@@ -421,6 +430,8 @@ private:
 		syntax_access out = {};
 		SmallVector<uint32_t> lanes;
 
+		if (!to.access)
+			return true;
 		if (subscript && subscript->getBase()->getType()->isVectorType())
 			e = subscript->getBase()->IgnoreParens();
 		else

@@ -74,9 +74,10 @@ struct syntax_function {
 
 enum syntax_feature {
 	FEATURE_GOTO,
-	FEATURE_ADDRESSES /* pointers are compared, subtracted or tested as numbers */
+	FEATURE_ADDRESSES /* pointers to buffers are compared, subtracted or tested as numbers */
 };
 
+/* "local" and "access" may be NULL. */
 struct syntax_visitor {
 	void (*function)(void *user, const struct syntax_function *function);
 	void (*local)(void *user, const struct syntax_variable *variable);
@@ -89,8 +90,9 @@ struct syntax_visitor {
 
 /* The source without includes and without the user's macros. It keeps those of the compiler whose
  * text differs between drivers. NULL on failure; the caller frees it and *diagnostics.
+ * With "keeps_unrolling", each #pragma unroll becomes a _Pragma with its macros expanded.
  */
-char *clang_preprocess(const struct clang_job *job, char **diagnostics);
+char *clang_preprocess(const struct clang_job *job, bool keeps_unrolling, char **diagnostics);
 
 /* Visits outer expressions before inner ones. */
 bool clang_visit(const struct clang_job *job, const struct syntax_visitor *visitor,

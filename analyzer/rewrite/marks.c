@@ -18,15 +18,6 @@ struct wrapping {
 	bool writes;
 };
 
-void refuse_tracing(void *tracing, const char *what, const struct syntax_expression *where)
-{
-	struct tracing *t = tracing;
-
-	if (t->current && !t->current->obstacle)
-		t->current->obstacle = arena_printf(t->arena, "it uses %s (%s:%d)", what,
-						    basename(where->file), where->line);
-}
-
 static struct wrapping new_site(struct tracing *t, const struct syntax_expression *e)
 {
 	const union slot *view = map_find(&t->views, KEY((uintptr_t)e->root));
@@ -35,7 +26,7 @@ static struct wrapping new_site(struct tracing *t, const struct syntax_expressio
 	cJSON_AddStringToObject(site, "file", basename(e->file));
 	cJSON_AddNumberToObject(site, "line", e->line);
 	cJSON_AddItemToArray(t->sites, site);
-	t->current->uses_generic |= e->memory.space == SPACE_GENERIC;
+	t->r.functions.current->uses |= e->memory.space == SPACE_GENERIC ? USES_GENERIC : 0;
 	return (struct wrapping){t, e, t->site_count++, view ? view->number : 0, "", "", false};
 }
 
@@ -49,7 +40,7 @@ static int local_index(const struct tracing *t, const struct syntax_expression *
 {
 	const union slot *known = map_find(&t->locals, KEY((uintptr_t)e->root));
 
-	t->current->guesses_local |= !known;
+	t->r.functions.current->uses |= known ? 0 : USES_ANY_LOCAL;
 	return known ? known->number - 1 : -1;
 }
 
@@ -84,13 +75,13 @@ static void make_pointer(struct wrapping *w, const char *type)
 
 static bool is_traced(struct tracing *t, const struct syntax_expression *e)
 {
-	if (!t->current || e->memory.space == SPACE_PRIVATE || e->root_is_static)
+	if (!t->r.functions.current || e->memory.space == SPACE_PRIVATE || e->root_is_static)
 		return false;
 	if (e->memory.has_pointer && e->memory.space != SPACE_LOCAL &&
 	    e->memory.space != SPACE_GENERIC)
-		refuse_tracing(t, "a pointer in a buffer", e);
+		note_obstacle(&t->r.functions, "a pointer in a buffer", e);
 	if (!e->type || !e->memory.name)
-		refuse_tracing(t, "a type without a name", e);
+		note_obstacle(&t->r.functions, "a type without a name", e);
 	return e->type && e->memory.name;
 }
 
@@ -286,28 +277,21 @@ static void trace_builtin(struct tracing *t, const struct syntax_call *c)
 		}
 	}
 	if (takes_shared)
-		refuse_tracing(t, arena_printf(t->arena, "'%s' on a pointer", c->name), &c->call);
+		note_obstacle(&t->r.functions, arena_printf(t->arena, "'%s' on a pointer", c->name),
+			      &c->call);
 }
 
 void trace_call(void *tracing, const struct syntax_call *c)
 {
 	struct tracing *t = tracing;
-	size_t end = c->call.extent.end - 1;
 
-	if (!t->current)
+	if (!t->r.functions.current)
 		return;
-	if (!c->has_body && c->is_users)
-		refuse_tracing(t,
-			       arena_printf(t->arena, "'%s', which is defined elsewhere", c->name),
-			       &c->call);
-	if (!c->has_body) {
+	if (!note_call(&t->r.functions, c)) {
 		trace_builtin(t, c);
 		return;
 	}
-	PUSH(t->arena, t->current->callees, t->current->callee_count, function_of(t, c->call.root));
 	if (c->is_kernel)
-		refuse_tracing(t, "a call of a kernel", &c->call);
-	rewrite_insert(&t->r, end,
-		       arena_printf(t->arena, "%sreach_s%s", c->arg_count ? ", " : "",
-				    c->is_kernel ? "->log" : ""));
+		note_obstacle(&t->r.functions, "a call of a kernel", &c->call);
+	rewrite_add_arguments(&t->r, c, c->is_kernel ? "reach_s->log" : "reach_s");
 }

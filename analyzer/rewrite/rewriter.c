@@ -1,6 +1,7 @@
 #include "analyzer/rewrite/rewriter.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,7 +27,8 @@ static const char *users_text(const char *preprocessed, struct arena *arena)
 	return text;
 }
 
-struct options without_definitions(const struct options *o, struct arena *arena)
+/* The rewritten text has no macros left, and may draw new warnings. */
+static struct options without_definitions(const struct options *o, struct arena *arena)
 {
 	struct options rest = {0};
 
@@ -42,7 +44,7 @@ static bool visit(struct rewriter *r, const struct program *p, const struct synt
 	struct clang_job job =
 		job_for(p, program_text(p, NAMES_SHORT, r->arena), every_builtin, r->arena);
 	struct program plain = *p;
-	char *preprocessed = clang_preprocess(&job, errors);
+	char *preprocessed = clang_preprocess(&job, r->keeps_unrolling, errors);
 
 	if (!preprocessed)
 		return false;
@@ -53,13 +55,26 @@ static bool visit(struct rewriter *r, const struct program *p, const struct synt
 	return clang_visit(&job, visitor, errors);
 }
 
-void rewriter_visit(struct rewriter *r, const struct program *p,
-		    const struct syntax_visitor *visitor)
+static void visit_other(void *rewriter, const char *what, const struct syntax_expression *where)
+{
+	note_obstacle(&((struct rewriter *)rewriter)->functions, what, where);
+}
+
+static void visit_feature(void *rewriter, enum syntax_feature feature)
+{
+	note_feature(&((struct rewriter *)rewriter)->functions, feature);
+}
+
+void rewriter_visit(struct rewriter *r, const struct program *p, struct syntax_visitor visitor)
 {
 	char *errors;
 
-	if (!visit(r, p, visitor, false, &errors) &&
-	    !(lacks_builtin(errors) && visit(r, p, visitor, true, &errors)))
+	r->functions.arena = r->arena;
+	visitor.other = visit_other;
+	visitor.feature = visit_feature;
+	visitor.user = r;
+	if (!visit(r, p, &visitor, false, &errors) &&
+	    !(lacks_builtin(errors) && visit(r, p, &visitor, true, &errors)))
 		die_of(errors);
 }
 
@@ -74,6 +89,20 @@ void rewrite_around(struct rewriter *r, struct extent extent, const char *before
 	PUSH(r->arena, r->edits, r->edit_count, {{extent.end, extent.end}, after, -r->edit_count});
 }
 
+void rewrite_add_parameters(struct rewriter *r, const struct syntax_function *f, const char *text)
+{
+	if (f->param_count)
+		rewrite_insert(r, f->parameters.end, arena_printf(r->arena, ", %s", text));
+	else
+		rewrite_replace(r, f->parameters, text);
+}
+
+void rewrite_add_arguments(struct rewriter *r, const struct syntax_call *call, const char *text)
+{
+	rewrite_insert(r, call->call.extent.end - 1,
+		       arena_printf(r->arena, "%s%s", call->arg_count ? ", " : "", text));
+}
+
 static int in_order(const void *x, const void *y)
 {
 	const struct edit *a = x, *b = y;
@@ -83,7 +112,7 @@ static int in_order(const void *x, const void *y)
 	return a->extent.begin < b->extent.begin ? -1 : 1;
 }
 
-void rewriter_print(struct rewriter *r, FILE *out)
+static void print_edited(struct rewriter *r, FILE *out)
 {
 	size_t at = 0;
 
@@ -95,4 +124,23 @@ void rewriter_print(struct rewriter *r, FILE *out)
 		at = MAX(e->extent.end, at);
 	}
 	fputs(r->text + at, out);
+}
+
+void rewriter_finish(struct rewriter *r, const struct program *p, const char *prelude,
+		     cJSON *variant)
+{
+	struct options plain = without_definitions(&p->options, r->arena);
+	size_t size;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		die(EXIT_REFUSED, "out of memory");
+	fputs(prelude, out);
+	print_edited(r, out);
+	if (fclose(out))
+		die(EXIT_REFUSED, "out of memory");
+	cJSON_AddStringToObject(variant, "source", text);
+	cJSON_AddStringToObject(variant, "options", options_passed(&plain, r->arena));
+	free(text);
 }

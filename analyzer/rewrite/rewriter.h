@@ -2,24 +2,21 @@
 #ifndef ANALYZER_REWRITE_REWRITER_H
 #define ANALYZER_REWRITE_REWRITER_H
 
-#include <stdio.h>
-
-#include "analyzer/analyzer.h"
-#include "analyzer/clang/syntax.h"
+#include "analyzer/rewrite/functions.h"
 
 struct rewriter {
 	struct arena *arena;
 	const char *text;
 	struct edit *edits;
 	int edit_count;
+	bool keeps_unrolling; /* as the source asks for it */
+	struct functions functions;
 };
 
-/* The options for the rewritten text, which has no macros left, and may draw new warnings. */
-struct options without_definitions(const struct options *o, struct arena *arena);
-
-/* Preprocesses the program, and shows its syntax to the visitor, which edits it. */
-void rewriter_visit(struct rewriter *r, const struct program *p,
-		    const struct syntax_visitor *visitor);
+/* Preprocesses the program, and shows its syntax to the visitor, which is given "r" and edits it.
+ * Obstacles and features are noted in the functions.
+ */
+void rewriter_visit(struct rewriter *r, const struct program *p, struct syntax_visitor visitor);
 
 /* Of edits at one place, the later ones nest within the earlier. */
 void rewrite_replace(struct rewriter *r, struct extent extent, const char *text);
@@ -31,6 +28,12 @@ static inline void rewrite_insert(struct rewriter *r, size_t at, const char *tex
 	rewrite_replace(r, (struct extent){at, at}, text);
 }
 
-void rewriter_print(struct rewriter *r, FILE *out);
+/* After those that it has. */
+void rewrite_add_parameters(struct rewriter *r, const struct syntax_function *f, const char *text);
+void rewrite_add_arguments(struct rewriter *r, const struct syntax_call *call, const char *text);
+
+/* Gives the variant its "source", which is the prelude and the edited text, and its "options". */
+void rewriter_finish(struct rewriter *r, const struct program *p, const char *prelude,
+		     cJSON *variant);
 
 #endif

@@ -5,8 +5,7 @@
  *
  * A call that returns a reach_status describes a failure in "err", which may be NULL, and leaves
  * its "out" handle NULL. The caller frees each handle that it is given, in any order; every free
- * accepts NULL. A summary may be shared between threads. A launch, or a context with all that
- * belongs to it, is for one thread at a time.
+ * accepts NULL. A launch or a kernel is for one thread at a time; all else may be shared.
  */
 #ifndef CLREACH_CLREACH_H
 #define CLREACH_CLREACH_H
@@ -57,12 +56,18 @@ enum reach_flag {
 	REACH_REST_IS_CURRENT = 1 << 2,
 	/* Buffers: kernels only read it, so its host memory is never written. */
 	REACH_READ_ONLY = 1 << 3,
-	/* Contexts: fill new device memory with 0xa5, so that a test sees a missing transfer. */
+	/* Contexts: use no host memory in place, and fill new device memory with 0xa5, so that a
+	 * test sees a missing transfer.
+	 */
 	REACH_POISON = 1 << 4,
 	/* Contexts: each launch runs traced, is waited for, and fails with REACH_ERROR_CHECK if it
 	 * contradicts its summary, or with REACH_ERROR_BOUNDS if it tried to leave a buffer.
 	 */
-	REACH_CHECK = 1 << 5
+	REACH_CHECK = 1 << 5,
+	/* Launches, buffers: the host will want what is written, so it is downloaded while the
+	 * launch runs. On a launch this leaves out buffers that have no host memory yet.
+	 */
+	REACH_TO_HOST = 1 << 6
 };
 
 /* For a call that enqueues; NULL stands for zeros. The caller releases *event. */
@@ -156,7 +161,10 @@ typedef enum reach_counter {
 	REACH_DOWNLOADED_BYTES,
 	REACH_UPLOADS, /* copy commands */
 	REACH_DOWNLOADS,
-	REACH_LAUNCHES
+	REACH_LAUNCHES,
+	REACH_PARTS, /* kernel commands */
+	REACH_DEVICE_BYTES, /* that buffers take now */
+	REACH_PEAK_DEVICE_BYTES
 } reach_counter;
 
 typedef enum reach_mode {
@@ -165,12 +173,28 @@ typedef enum reach_mode {
 	REACH_OVERWRITE /* every byte will be written and none read, so none is fetched */
 } reach_mode;
 
-/* All work goes to "queue", which must be in order. */
+typedef enum reach_setting {
+	/* The bytes that buffers may take on a device. 0, the default, is 7/8 of its memory. */
+	REACH_DEVICE_BUDGET,
+	/* Into how many parts to cut each launch that can be cut, or more if it does not fit. 0,
+	 * the default, leaves that to the measured costs.
+	 */
+	REACH_PARTS_PER_LAUNCH
+} reach_setting;
+
+/* All work takes its turn in "queue", which must be in order. */
 reach_status reach_context_create(cl_command_queue queue, unsigned flags, reach_context **out,
 				  reach_error *err);
 void reach_context_free(reach_context *context);
 
-/* Since the context was created. */
+/* For the launches that follow. */
+reach_status reach_context_set(reach_context *context, reach_setting setting, uint64_t value,
+			       reach_error *err);
+
+/* Waits for all of its work, and fails if any has. */
+reach_status reach_context_finish(reach_context *context, reach_error *err);
+
+/* Since the context was created. Copies and parts count at the latest when they are complete. */
 uint64_t reach_context_count(const reach_context *context, reach_counter counter);
 
 /* Builds the source. "options" and "summary" may be NULL; the summary is checked, and replaced
@@ -182,6 +206,8 @@ void reach_program_free(reach_program *program);
 
 reach_status reach_kernel_create(reach_program *program, const char *name, reach_kernel **out,
 				 reach_error *err);
+
+/* Waits for those of its launches that run in the background. */
 void reach_kernel_free(reach_kernel *kernel);
 
 /* Why its launches move whole buffers, or NULL if they do not. */
@@ -193,12 +219,19 @@ reach_status reach_kernel_set_arg(reach_kernel *kernel, cl_uint index, size_t si
 reach_status reach_kernel_set_buffer(reach_kernel *kernel, cl_uint index, reach_buffer *buffer,
 				     reach_error *err);
 
-/* Uploads what the launch needs and the device lacks, and enqueues it, without waiting.
- * Fails with REACH_ERROR_BOUNDS if it certainly leaves a buffer, and with REACH_ERROR_BUSY if it
- * conflicts with bytes that are acquired or lent.
+/* Uploads what the launch needs and the device lacks, and runs it, without waiting. A large one
+ * runs in parts. Fails with REACH_ERROR_BOUNDS if it certainly leaves a buffer, with
+ * REACH_ERROR_BUSY if it conflicts with bytes that are acquired or lent, and with
+ * REACH_ERROR_DEVICE_MEMORY if no parts fit.
  */
 reach_status reach_kernel_launch(reach_kernel *kernel, const reach_range *range,
 				 const reach_options *options, reach_error *err);
+
+/* Sets *why to the reason why that launch would have to run whole, or to NULL. The kernel owns the
+ * text, until it is asked again.
+ */
+reach_status reach_kernel_obstacle(reach_kernel *kernel, const reach_range *range, const char **why,
+				   reach_error *err);
 
 /* From the buffer's first launch or loan until it is freed, touch "host" only where it is
  * acquired. Memory that overlaps another buffer's is refused.
@@ -206,21 +239,37 @@ reach_status reach_kernel_launch(reach_kernel *kernel, const reach_range *range,
 reach_status reach_buffer_wrap(reach_context *context, void *host, size_t size, unsigned flags,
 			       reach_buffer **out, reach_error *err);
 
-/* A buffer of undefined contents, which gets host memory only if it is acquired. */
+/* As if it wrapped new memory, which reach_buffer_host gives, and which the device copies at full
+ * speed. Pinning is slow, so keep the buffer. It is ordinary memory for a CPU device, and past the
+ * device's largest allocation.
+ */
+reach_status reach_buffer_create_pinned(reach_context *context, size_t size, unsigned flags,
+					reach_buffer **out, reach_error *err);
+
+/* A buffer of undefined contents, which gets host memory only if it is acquired or evicted. */
 reach_status reach_buffer_create(reach_context *context, size_t size, reach_buffer **out,
 				 reach_error *err);
 
-/* Waits for uploads from its host memory, and downloads nothing. */
+/* Waits for the work that uses its host memory, and downloads nothing. */
 void reach_buffer_free(reach_buffer *buffer);
 
 /* Byte 0 on the host; NULL if it has no host memory yet. */
 void *reach_buffer_host(const reach_buffer *buffer);
 
-/* Waits until the host may use the bytes. Acquisitions add up until reach_buffer_release. */
+/* Waits until the host may use the bytes. Acquisitions add up until they are released. */
 reach_status reach_buffer_acquire(reach_buffer *buffer, size_t offset, size_t size, reach_mode mode,
 				  reach_error *err);
 reach_status reach_buffer_acquire_box(reach_buffer *buffer, const reach_box *box, reach_mode mode,
 				      reach_error *err);
+
+/* Does not wait: the host may use the bytes once the event that "options" must ask for is complete.
+ * "box" is NULL for all of them.
+ */
+reach_status reach_buffer_enqueue_acquire(reach_buffer *buffer, const reach_box *box,
+					  reach_mode mode, const reach_options *options,
+					  reach_error *err);
+
+/* Ends the calling thread's acquisitions, or everyone's if it has none. */
 void reach_buffer_release(reach_buffer *buffer);
 
 /* Lends the device's copy, for use within "box" (NULL for all of it) until reach_buffer_reclaim.
@@ -238,8 +287,9 @@ typedef struct reach_embedded {
 	const char *source, *options, *summary;
 } reach_embedded;
 
-/* The context builds the program on first use, and owns it and the kernel. It knows the program
- * by the addresses of its texts, which must stay as they are while the context lives.
+/* The context builds the program on first use, and owns it and the kernel, of which each thread
+ * gets its own. It knows the program by the addresses of its texts, which must stay as they are
+ * while the context lives.
  */
 reach_status reach_context_kernel(reach_context *context, const reach_embedded *program,
 				  const char *name, reach_kernel **out, reach_error *err);

@@ -58,6 +58,29 @@ const struct access *find_suspect(struct launch *l, int object, int kind, const 
 	return piece ? piece->access : NULL;
 }
 
+const struct access *widest_access(struct launch *l, int object)
+{
+	const struct share *share = &l->plans[0]->shares[object];
+	const struct access *widest = NULL;
+	region found[2][2] = {0};
+	wide most = 0;
+
+	for (const struct piece *p = share->pieces; p < share->pieces + share->count; p++) {
+		scan_alone(l, p, found);
+		for (int k = 0; k < 4; k++) {
+			const region *r = &found[k / 2][k % 2];
+			wide width =
+				((wide)(region_end(r) - region_start(r)) << 62) + region_end(r);
+
+			widest = width > most ? p->access : widest;
+			most = MAX(most, width);
+		}
+	}
+	for (int k = 0; k < 4; k++)
+		region_free(&found[k / 2][k % 2]);
+	return widest;
+}
+
 static bool touches(struct launch *l, const struct geometry *g, int object, int kind,
 		    const region *bytes)
 {

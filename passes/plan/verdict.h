@@ -16,6 +16,9 @@ const struct access *find_witness(struct launch *l, int object, int kind, const 
 /* An access that may do so, or NULL. */
 const struct access *find_suspect(struct launch *l, int object, int kind, const region *bytes);
 
+/* The access whose bytes lie farthest apart, or else the one that lies farthest on; or NULL. */
+const struct access *widest_access(struct launch *l, int object);
+
 /* REACH_ERROR_BOUNDS, with the witness in its message. */
 reach_status refuse_outside(struct launch *l, int object, int kind, reach_error *err);
 

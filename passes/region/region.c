@@ -51,21 +51,28 @@ void region_set_range(region *out, int64_t start, int64_t end)
 		out->spans[out->count++] = (struct span){start, end - start, 1, 0, 0};
 }
 
-static int64_t bytes_of(const struct span *spans, size_t count)
+static int64_t total_of(const struct span *spans, size_t count, bool counts_runs)
 {
-	int64_t bytes = 0;
+	int64_t total = 0;
 
 	for (size_t i = 0; i < count; i += 1 + spans[i].nested) {
 		const struct span *s = &spans[i];
 
-		bytes += s->count * (s->nested ? bytes_of(s + 1, s->nested) : s->size);
+		total += s->count * (s->nested	   ? total_of(s + 1, s->nested, counts_runs)
+				     : counts_runs ? 1
+						   : s->size);
 	}
-	return bytes;
+	return total;
 }
 
 int64_t region_bytes(const region *r)
 {
-	return bytes_of(r->spans, r->count);
+	return total_of(r->spans, r->count, false);
+}
+
+int64_t region_runs(const region *r)
+{
+	return total_of(r->spans, r->count, true);
 }
 
 int64_t region_start(const region *r)

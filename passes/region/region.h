@@ -56,6 +56,9 @@ void region_cover(region *out, const region *r, int64_t row_gap, int64_t box_gap
 
 int64_t region_bytes(const region *r);
 
+/* How many solid runs it has, at most. */
+int64_t region_runs(const region *r);
+
 /* The first byte and the one past the last; 0 if the region is empty. */
 int64_t region_start(const region *r);
 int64_t region_end(const region *r);
@@ -63,6 +66,15 @@ int64_t region_end(const region *r);
 static inline bool region_is_empty(const region *r)
 {
 	return !r->count && !r->failed;
+}
+
+/* Whether they may share a byte. If so, "shared" is set to all such bytes. */
+static inline bool regions_meet(const region *a, const region *b, region *shared)
+{
+	if (region_is_empty(a) || region_is_empty(b))
+		return false;
+	region_combine(shared, a, REGION_INTERSECT, b, NULL);
+	return !region_is_empty(shared);
 }
 
 #endif

@@ -63,7 +63,7 @@ static char *request_text(const struct request *r)
 	bool ok = files && macros && cJSON_AddStringToObject(json, "release", CLREACH_VERSION) &&
 		  cJSON_AddStringToObject(json, "options", r->options) &&
 		  cJSON_AddBoolToObject(json, "flat", r->flat) &&
-		  cJSON_AddBoolToObject(json, "traced", r->traced) &&
+		  (!r->variant || cJSON_AddStringToObject(json, "variant", r->variant)) &&
 		  cJSON_AddBoolToObject(json, "relations", r->relations) &&
 		  (!r->kernel || cJSON_AddStringToObject(json, "kernel", r->kernel));
 	char *text;

@@ -15,7 +15,7 @@ struct request {
 	const struct macro *macros; /* of the device, in place of Clang's */
 	int macro_count;
 	bool relations, flat;
-	bool traced; /* asks for the traced variant in place of the summary */
+	const char *variant; /* "traced" or "sliced" asks for that in place of the summary */
 };
 
 struct reply {

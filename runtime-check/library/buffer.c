@@ -1,10 +1,10 @@
-/* A managed buffer's life, and the copies that keep it coherent. */
+/* A managed buffer's life. */
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "runtime-check/library/managed.h"
-#include "runtime-check/library/transfer.h"
 
 /* All wrapped memory of the process: two buffers over one byte would each trust their own copy. */
 static void *claims;
@@ -36,21 +36,59 @@ static reach_status claim_host(reach_buffer *b, reach_error *err)
 	return status;
 }
 
-static reach_status allocate(reach_buffer *b, reach_error *err)
+/* Pages cost nothing until they are touched, so a buffer that stays on the device takes none. */
+static reach_status map_host(reach_buffer *b, reach_error *err)
 {
-	const reach_context *c = b->context;
-	cl_int code;
+	void *pages = mmap(NULL, b->size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-	b->mem = clCreateBuffer(c->context, b->read_only ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE,
-				b->size, NULL, &code);
-	if (code || !(c->flags & REACH_POISON))
-		return opencl_status(code, "clCreateBuffer", err);
-	return CALL(err, clEnqueueFillBuffer, c->queue, b->mem, "\xa5", 1, 0, b->size, 0, NULL,
-		    NULL);
+	if (pages == MAP_FAILED)
+		return fail(err, REACH_ERROR_MEMORY, "the host has no room for %zu bytes", b->size);
+	madvise(pages, b->size, MADV_HUGEPAGE);
+	b->host = pages;
+	b->host_kind = HOST_MAPPED;
+	return REACH_OK;
 }
 
-static reach_status create(reach_context *context, char *host, size_t size, unsigned flags,
-			   reach_buffer **out, reach_error *err)
+/* For the first device that gains from it. A driver pins no more than it allocates in one piece. */
+static reach_status pin_host(reach_buffer *b, reach_error *err)
+{
+	const reach_context *c = b->context;
+	const struct unit *u = c->units;
+	reach_status status;
+
+	while (u < c->units + c->unit_count &&
+	       (u->link.is_cpu || b->size > (size_t)u->room.largest))
+		u++;
+	if (u == c->units + c->unit_count)
+		return map_host(b, err);
+	b->host_kind = HOST_PINNED;
+	b->pinned_for = (int)(u - c->units);
+	status = pinned_create(&b->pinned, u->context, u->link.queues[UP], b->size, err);
+	b->host = b->pinned.bytes;
+	return status;
+}
+
+static reach_status share_host(reach_buffer *b, reach_error *err)
+{
+	for (int d = 0; d < b->context->unit_count; d++) {
+		struct unit *u = &b->context->units[d];
+
+		/* A driver that wants whole pages may also want whole cache lines. */
+		if (!u->shared_alignment || (uintptr_t)b->host % u->shared_alignment ||
+		    (u->shared_alignment > 64 && b->size % 64) || b->size > (size_t)u->room.largest)
+			continue;
+		b->shared[d] = storage_create(u, b->size, b->host);
+		if (!b->shared[d])
+			return fail_memory(err);
+		if (storage_open(b->shared[d], err))
+			return REACH_ERROR_OPENCL;
+	}
+	return REACH_OK;
+}
+
+static reach_status create(reach_context *context, char *host, bool pins, size_t size,
+			   unsigned flags, reach_buffer **out, reach_error *err)
 {
 	reach_status status;
 	reach_buffer *b;
@@ -64,16 +102,18 @@ static reach_status create(reach_context *context, char *host, size_t size, unsi
 			    .context = context,
 			    .host = host,
 			    .size = size,
-			    .owns_host = !host,
-			    .read_only = flags & REACH_READ_ONLY};
-	status = host ? claim_host(b, err) : REACH_OK;
+			    .read_only = flags & REACH_READ_ONLY,
+			    .to_host = flags & REACH_TO_HOST,
+			    .shows_host = host || pins};
+	status = host ? claim_host(b, err) : pins ? pin_host(b, err) : map_host(b, err);
 	if (status) {
+		pinned_free(&b->pinned);
 		free(b);
 		return status;
 	}
 	context->references++;
-	region_set_range(&b->coherence.stale[MEMORY_DEVICE], 0, host ? (int64_t)size : 0);
-	status = allocate(b, err);
+	coherence_init(&b->coherence, (int64_t)size, !b->shows_host);
+	status = share_host(b, err);
 	if (status)
 		reach_buffer_free(b);
 	else
@@ -85,9 +125,18 @@ reach_status reach_buffer_wrap(reach_context *context, void *host, size_t size, 
 			       reach_buffer **out, reach_error *err)
 {
 	if (CLEAR(err, out) || REQUIRE(err, context) || REQUIRE(err, host) ||
-	    check_flags(flags, REACH_READ_ONLY, err))
+	    check_flags(flags, REACH_READ_ONLY | REACH_TO_HOST, err))
 		return REACH_ERROR_ARGUMENT;
-	return create(context, host, size, flags, out, err);
+	return create(context, host, false, size, flags, out, err);
+}
+
+reach_status reach_buffer_create_pinned(reach_context *context, size_t size, unsigned flags,
+					reach_buffer **out, reach_error *err)
+{
+	if (CLEAR(err, out) || REQUIRE(err, context) ||
+	    check_flags(flags, REACH_READ_ONLY | REACH_TO_HOST, err))
+		return REACH_ERROR_ARGUMENT;
+	return create(context, NULL, true, size, flags, out, err);
 }
 
 reach_status reach_buffer_create(reach_context *context, size_t size, reach_buffer **out,
@@ -95,7 +144,7 @@ reach_status reach_buffer_create(reach_context *context, size_t size, reach_buff
 {
 	if (CLEAR(err, out) || REQUIRE(err, context))
 		return REACH_ERROR_ARGUMENT;
-	return create(context, NULL, size, 0, out, err);
+	return create(context, NULL, false, size, 0, out, err);
 }
 
 void buffer_unreference(reach_buffer *buffer)
@@ -104,83 +153,66 @@ void buffer_unreference(reach_buffer *buffer)
 		free(buffer);
 }
 
+/* Once its windows are gone, no job can come to evict one. */
+static void retire(reach_buffer *b)
+{
+	reach_context *c = b->context;
+
+	reach_buffer_reclaim(b, NULL, NULL);
+	context_lock(c);
+	while (b->last_job > c->jobs.finished)
+		jobs_await(c, b->last_job);
+	while (b->coherence.host.next) {
+		storage_release(b->coherence.host.next->storage);
+		window_remove(&c->planner, b->coherence.host.next);
+	}
+	coherence_free(&b->coherence);
+	b->context = NULL;
+	pthread_mutex_unlock(&c->lock);
+	if (b->fence)
+		await_event(b->fence, "a copy", NULL);
+	release_event(b->fence);
+}
+
 void reach_buffer_free(reach_buffer *buffer)
 {
+	reach_context *context = buffer ? buffer->context : NULL;
+
 	if (!buffer)
 		return;
-	finish_command(buffer->context->queue, buffer->last_upload,
-		       &(reach_options){.flags = REACH_BLOCKING}, NULL);
-	if (buffer->mem)
-		clReleaseMemObject(buffer->mem);
-	if (buffer->owns_host) {
-		free(buffer->host);
-	} else {
+	retire(buffer);
+	for (int d = 0; d < context->unit_count; d++)
+		storage_release(buffer->shared[d]);
+	pinned_free(&buffer->pinned);
+	if (buffer->host_kind == HOST_MAPPED)
+		munmap(buffer->host, buffer->size);
+	if (buffer->host_kind == HOST_WRAPPED) {
 		pthread_mutex_lock(&claims_lock);
 		tdelete(buffer, &claims, by_address);
 		pthread_mutex_unlock(&claims_lock);
 	}
-	coherence_free(&buffer->coherence);
-	region_free(&buffer->uploading);
-	region_free(&buffer->asked);
-	region_free(&buffer->planned);
-	region_free(&buffer->scratch);
-	context_release(buffer->context);
-	buffer->context = NULL;
 	buffer_unreference(buffer);
+	context_release(context);
 }
 
 void *reach_buffer_host(const reach_buffer *buffer)
 {
-	return buffer ? buffer->host : NULL;
+	return buffer && buffer->shows_host ? buffer->host : NULL;
 }
 
-reach_status buffer_await_uploads(reach_buffer *buffer, const region *r, reach_error *err)
+void buffer_note_use(reach_buffer *b, int kind, struct interval bytes, uint64_t job, cl_event event)
 {
-	region_combine(&buffer->scratch, r, REGION_INTERSECT, &buffer->uploading, NULL);
-	if (!buffer->last_upload || region_is_empty(&buffer->scratch))
-		return REACH_OK;
-	if (CALL(err, clWaitForEvents, 1, &buffer->last_upload))
-		return REACH_ERROR_OPENCL;
-	region_clear(&buffer->uploading);
-	return REACH_OK;
-}
+	reach_error why;
 
-static void note_upload(reach_buffer *b, cl_event last)
-{
-	if (b->last_upload)
-		clReleaseEvent(b->last_upload);
-	b->last_upload = last;
-	region_update(&b->uploading, REGION_UNION, &b->planned, &b->scratch);
-}
-
-reach_status buffer_fetch(reach_buffer *buffer, enum memory to, const region *needed,
-			  reach_error *err)
-{
-	reach_context *c = buffer->context;
-	bool uploads = to == MEMORY_DEVICE;
-	struct transfer t = {.queue = c->queue,
-			     .buffer = buffer->mem,
-			     .size = buffer->size,
-			     .host = buffer->host,
-			     .uploads = uploads,
-			     .blocks = !uploads,
-			     .needs_event = uploads};
-	reach_status status;
-
-	coherence_plan(&buffer->coherence, to, needed, &buffer->planned);
-	if (region_is_empty(&buffer->planned))
-		return REACH_OK;
-	/* What a failed launch left on the device must not replace the host's values. */
-	status = t.uploads ? REACH_OK : context_check(c, true, err);
-	if (!status)
-		status = transfer_enqueue(&t, &buffer->planned, err);
-	c->counts[t.uploads ? REACH_UPLOADED_BYTES : REACH_DOWNLOADED_BYTES] += t.bytes;
-	c->counts[t.uploads ? REACH_UPLOADS : REACH_DOWNLOADS] += t.commands;
-	if (t.last && uploads)
-		note_upload(buffer, t.last);
-	else if (t.last)
-		clReleaseEvent(t.last);
-	if (!status)
-		coherence_copied(&buffer->coherence, to, &buffer->planned);
-	return status;
+	b->busy[kind] = interval_join(b->busy[kind], bytes);
+	b->last_job = MAX(b->last_job, job);
+	if (!event || event == b->fence)
+		return;
+	if (CALL(&why, clRetainEvent, event)) {
+		await_event(event, "a command", NULL);
+		context_fail(b->context, &why);
+		return;
+	}
+	release_event(b->fence);
+	b->fence = event;
 }

@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
 #include "runtime-check/library/managed.h"
-#include "runtime-check/library/transfer.h"
 
 struct watch {
 	struct watch *next;
@@ -12,33 +11,34 @@ struct watch {
 reach_status reach_context_create(cl_command_queue queue, unsigned flags, reach_context **out,
 				  reach_error *err)
 {
-	cl_command_queue_properties properties;
-	cl_device_id device;
-	cl_context owner;
+	reach_status status;
 	reach_context *c;
 
 	if (CLEAR(err, out) || REQUIRE(err, queue) ||
 	    check_flags(flags, REACH_POISON | REACH_CHECK, err))
 		return REACH_ERROR_ARGUMENT;
-	if (CALL(err, clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof(properties),
-		 &properties, NULL) ||
-	    CALL(err, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &owner,
-		 NULL) ||
-	    CALL(err, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device,
-		 NULL))
-		return REACH_ERROR_OPENCL;
-	if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-		return fail(err, REACH_ERROR_ARGUMENT, "a context needs an in-order queue");
 	c = malloc(sizeof(*c));
 	if (!c)
 		return fail_memory(err);
 	*c = (reach_context){.references = 1,
 			     .flags = flags,
-			     .queue = queue,
-			     .context = owner,
-			     .device = device,
+			     .units = calloc(1, sizeof(struct unit)),
+			     .embedded_lock = PTHREAD_MUTEX_INITIALIZER,
+			     .lock = PTHREAD_MUTEX_INITIALIZER,
+			     .jobs = {.has_more = PTHREAD_COND_INITIALIZER,
+				      .has_finished = PTHREAD_COND_INITIALIZER},
 			     .watch_end = &c->watches};
-	clRetainCommandQueue(queue);
+	planner_init(&c->planner);
+	c->planner.take = session_take;
+	c->planner.taker = c;
+	c->planner.lock = &c->lock;
+	status = c->units ? unit_init(&c->units[c->unit_count++], queue, flags, err)
+			  : fail_memory(err);
+	if (status) {
+		context_release(c);
+		return status;
+	}
+	c->planner.pools[0].room = c->units[0].room;
 	*out = c;
 	return REACH_OK;
 }
@@ -54,13 +54,21 @@ static void drop_watch(reach_context *c)
 	free(oldest);
 }
 
+/* Each job belongs to a kernel or a buffer, which has waited for it. */
 void context_release(reach_context *context)
 {
 	if (--context->references)
 		return;
+	jobs_stop(context);
+	lanes_free(context->lanes);
 	while (context->watches)
 		drop_watch(context);
-	clReleaseCommandQueue(context->queue);
+	for (int d = 0; d < context->unit_count; d++)
+		unit_free(&context->units[d]);
+	planner_free(&context->planner);
+	region_free(&context->scratch[0]);
+	region_free(&context->scratch[1]);
+	free(context->units);
 	free(context);
 }
 
@@ -73,45 +81,97 @@ void reach_context_free(reach_context *context)
 	context_release(context);
 }
 
+void context_lock(reach_context *context)
+{
+	pthread_t self = pthread_self();
+
+	pthread_mutex_lock(&context->lock);
+	if (!context->first_user)
+		context->first_user = self;
+	context->has_many_users |= !pthread_equal(context->first_user, self);
+}
+
+reach_status reach_context_set(reach_context *context, reach_setting setting, uint64_t value,
+			       reach_error *err)
+{
+	if (REQUIRE(err, context))
+		return REACH_ERROR_ARGUMENT;
+	if ((unsigned)setting > REACH_PARTS_PER_LAUNCH)
+		return fail(err, REACH_ERROR_ARGUMENT, "there is no setting %d", (int)setting);
+	context_lock(context);
+	if (setting == REACH_PARTS_PER_LAUNCH)
+		context->parts = value;
+	for (int d = 0; setting == REACH_DEVICE_BUDGET && d < context->unit_count; d++)
+		context->planner.pools[d].room.total =
+			value ? (int64_t)MIN(value, (uint64_t)REGION_LIMIT)
+			      : context->units[d].room.total;
+	pthread_mutex_unlock(&context->lock);
+	return REACH_OK;
+}
+
 uint64_t reach_context_count(const reach_context *context, reach_counter counter)
 {
-	return context && (unsigned)counter <= REACH_LAUNCHES ? context->counts[counter] : 0;
+	uint64_t bytes = 0;
+
+	if (!context || (unsigned)counter > REACH_PEAK_DEVICE_BYTES)
+		return 0;
+	if (counter < REACH_DEVICE_BYTES)
+		return context->counts[counter];
+	for (const struct unit *u = context->units; u < context->units + context->unit_count; u++)
+		bytes += counter == REACH_DEVICE_BYTES ? u->allocated : u->peak;
+	return bytes;
 }
 
-reach_status context_hand_over(reach_context *context, cl_event event, const reach_options *options,
-			       const char *what, reach_error *err)
+reach_status reach_context_finish(reach_context *context, reach_error *err)
 {
-	struct watch *watch = options->wait_count ? malloc(sizeof(*watch)) : NULL;
+	reach_status status = REQUIRE(err, context);
 
-	if (options->wait_count && !watch) {
-		clReleaseEvent(event);
-		error_set(&context->failure, REACH_ERROR_MEMORY, "out of memory");
-		return fail_memory(err);
-	}
-	if (watch) {
-		*watch = (struct watch){NULL, event, what};
-		clRetainEvent(event);
-		*context->watch_end = watch;
-		context->watch_end = &watch->next;
-	}
-	return finish_command(context->queue, event, options, err);
+	if (status)
+		return status;
+	context_lock(context);
+	jobs_await(context, context->jobs.submitted);
+	pthread_mutex_unlock(&context->lock);
+	for (int d = 0; d < context->unit_count && !status; d++)
+		status = CALL(err, clFinish, context->units[d].queue);
+	context_lock(context);
+	status = context_check(context, err) ?: status;
+	pthread_mutex_unlock(&context->lock);
+	return status;
 }
 
-reach_status context_check(reach_context *context, bool wait, reach_error *err)
+void context_fail(reach_context *context, const reach_error *why)
+{
+	if (!context->failure.status)
+		context->failure = *why;
+}
+
+void context_watch(reach_context *context, cl_event event, const char *what)
+{
+	struct watch *watch = malloc(sizeof(*watch));
+	reach_error why;
+
+	if (watch ? CALL(&why, clRetainEvent, event) : fail_memory(&why)) {
+		context_fail(context, &why);
+		free(watch);
+		return;
+	}
+	*watch = (struct watch){NULL, event, what};
+	*context->watch_end = watch;
+	context->watch_end = &watch->next;
+}
+
+reach_status context_check(reach_context *context, reach_error *err)
 {
 	while (context->watches && !context->failure.status) {
-		cl_event event = context->watches->event;
-		cl_int code = wait ? clWaitForEvents(1, &event) : CL_SUCCESS, state;
+		cl_int state;
 
-		if (CALL(err, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS,
-			 sizeof(state), &state, NULL))
+		if (CALL(err, clGetEventInfo, context->watches->event,
+			 CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state, NULL))
 			return REACH_ERROR_OPENCL;
 		if (state > CL_COMPLETE)
-			return opencl_status(code, "clWaitForEvents", err);
+			break;
 		opencl_status(state, context->watches->what, &context->failure);
 		drop_watch(context);
 	}
-	if (context->failure.status && err)
-		*err = context->failure;
-	return context->failure.status;
+	return error_pass(&context->failure, err);
 }

@@ -1,14 +1,17 @@
-/* The kernels of embedded programs, which a context builds on first use. */
+/* The kernels of embedded programs, which a context builds on first use. Each thread gets its
+ * own, so that it can set their arguments.
+ */
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime-check/library/managed.h"
+#include "runtime-check/library/program.h"
 
 struct embedded_kernel {
 	struct embedded_kernel *next;
 	reach_embedded embedded;
 	reach_program *program;
 	reach_kernel *kernel;
+	pthread_t user;
 	char name[];
 };
 
@@ -37,19 +40,17 @@ static reach_status build(reach_context *context, const reach_embedded *embedded
 	return status;
 }
 
-reach_status reach_context_kernel(reach_context *context, const reach_embedded *program,
-				  const char *name, reach_kernel **out, reach_error *err)
+static reach_status find_or_add(reach_context *context, const reach_embedded *program,
+				const char *name, reach_kernel **out, reach_error *err)
 {
 	reach_status status = REACH_OK;
 	reach_program *built = NULL;
 	struct embedded_kernel *e;
 
-	if (CLEAR(err, out) || REQUIRE(err, context) || REQUIRE(err, program) || REQUIRE(err, name))
-		return REACH_ERROR_ARGUMENT;
 	for (e = context->embedded; e; e = e->next) {
 		bool same = !memcmp(&e->embedded, program, sizeof(*program));
 
-		if (same && !strcmp(e->name, name)) {
+		if (same && pthread_equal(e->user, pthread_self()) && !strcmp(e->name, name)) {
 			*out = e->kernel;
 			return REACH_OK;
 		}
@@ -61,6 +62,7 @@ reach_status reach_context_kernel(reach_context *context, const reach_embedded *
 	memcpy(e->name, name, strlen(name) + 1);
 	e->embedded = *program;
 	e->program = built;
+	e->user = pthread_self();
 	if (built)
 		built->references++;
 	else
@@ -75,4 +77,17 @@ reach_status reach_context_kernel(reach_context *context, const reach_embedded *
 	context->embedded = e;
 	*out = e->kernel;
 	return REACH_OK;
+}
+
+reach_status reach_context_kernel(reach_context *context, const reach_embedded *program,
+				  const char *name, reach_kernel **out, reach_error *err)
+{
+	reach_status status;
+
+	if (CLEAR(err, out) || REQUIRE(err, context) || REQUIRE(err, program) || REQUIRE(err, name))
+		return REACH_ERROR_ARGUMENT;
+	pthread_mutex_lock(&context->embedded_lock);
+	status = find_or_add(context, program, name, out, err);
+	pthread_mutex_unlock(&context->embedded_lock);
+	return status;
 }

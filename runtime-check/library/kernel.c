@@ -1,48 +1,123 @@
-/* Managed launches. */
+/* A managed kernel's life, and its arguments. */
+#include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "runtime-check/library/managed.h"
-#include "runtime-check/library/transfer.h"
+#include "runtime-check/library/call.h"
 
-enum { PREFERRED_GROUP_SIZE = 256 };
+enum { PREFERRED_GROUP_SIZE = 256, ANY_ALIGNMENT = 128 };
 
-struct reach_kernel {
-	reach_program *program;
-	reach_launch *launch;
-	struct tracer *tracer; /* with REACH_CHECK */
-	reach_buffer **buffers; /* for each argument */
-	size_t max_group_size, max_local[3];
-};
+reach_status instance_create(struct instance *out, cl_program program, const char *name,
+			     cl_uint arg_count, reach_error *err)
+{
+	cl_int code;
+
+	out->serials = calloc(arg_count + 1, sizeof(*out->serials));
+	if (!out->serials)
+		return fail_memory(err);
+	out->kernel = clCreateKernel(program, name, &code);
+	return opencl_status(code, "clCreateKernel", err);
+}
+
+static void instance_free(struct instance *in)
+{
+	if (in->kernel)
+		clReleaseKernel(in->kernel);
+	free(in->serials);
+}
+
+/* The compiler may rely on the alignment of a struct or a wide vector, whatever is read of it. */
+static size_t alignment_needed(const struct model *m, int object)
+{
+	size_t most = 16;
+
+	if (fnmatch("@(?(u)@(char|short|int|long)|half|float|double|?(u)@(char|short|int)[234]|"
+		    "float[234]|"
+		    "@(?(u)long|double)2)?( )[*]",
+		    m->args[m->objects[object].arg].base_type, FNM_EXTMATCH))
+		return ANY_ALIGNMENT;
+	for (const struct access *a = m->accesses; a < m->accesses + m->access_count; a++)
+		if (a->object == object && MAX(a->size, a->granule) > 16)
+			most = ANY_ALIGNMENT;
+	return most;
+}
+
+static void describe_by_model(reach_kernel *k, cl_uint index)
+{
+	const struct launch *core = k->launch->core;
+	struct parameter_facts *p = &k->parameters[index];
+	enum arg_kind kind = core->model->args[index].kind;
+
+	p->handle = kind == ARG_SAMPLER ? HANDLE_SAMPLER
+		    : kind == ARG_QUEUE ? HANDLE_QUEUE
+		    : kind > ARG_LOCAL	? HANDLE_MEM
+					: HANDLE_NONE;
+	if (kind != ARG_BUFFER)
+		return;
+	p->operand.object = core->object_of[index];
+	operand_describe(&p->operand, core->model);
+	p->alignment = alignment_needed(core->model, p->operand.object);
+}
+
+static void describe_by_driver(reach_kernel *k, cl_uint index)
+{
+	cl_kernel_arg_address_qualifier space = CL_KERNEL_ARG_ADDRESS_PRIVATE;
+	char type[16] = "";
+
+	clGetKernelArgInfo(k->launch->kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof(space),
+			   &space, NULL);
+	clGetKernelArgInfo(k->launch->kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof(type) - 1,
+			   type, NULL);
+	k->parameters[index].handle =
+		!strcmp(type, "sampler_t") ? HANDLE_SAMPLER
+		: space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT
+			? HANDLE_MEM
+			: HANDLE_NONE;
+}
+
+static reach_status create_target(reach_kernel *k, int device, const char *name, reach_error *err)
+{
+	struct target *t = &k->targets[device];
+
+	return instance_create(&t->plain, k->program->editions[device].program, name,
+			       k->launch->arg_count, err)
+		       ?: CALL(err, clGetKernelWorkGroupInfo, t->plain.kernel,
+			       k->program->context->units[device].id, CL_KERNEL_WORK_GROUP_SIZE,
+			       sizeof(size_t), &t->max_group_size, NULL);
+}
 
 static reach_status complete(reach_kernel *k, const char *name, reach_error *err)
 {
 	reach_program *p = k->program;
-	size_t max_local[16] = {1, 1, 1};
+	const struct edition *e = p->editions;
 	const struct model *model;
 	reach_status status;
 	cl_int code;
-	cl_kernel kernel = clCreateKernel(p->program, name, &code);
+	cl_kernel kernel = clCreateKernel(e->program, name, &code);
 
-	if (code == CL_INVALID_KERNEL_NAME && p->summary &&
-	    summary_find(&p->summary->summary, name, &model, err))
+	if (code == CL_INVALID_KERNEL_NAME && e->summary &&
+	    summary_find(&e->summary->summary, name, &model, err))
 		return REACH_ERROR_ARGUMENT;
 	if (code)
 		return opencl_status(code, "clCreateKernel", err);
-	status = launch_of_kernel(p->summary, p->fallback.message, kernel, &k->launch, err);
+	status = launch_of_kernel(e->summary, e->fallback.message, kernel, &k->launch, err);
 	clReleaseKernel(kernel);
 	if (status)
 		return status;
-	k->buffers = calloc(k->launch->arg_count + 1, sizeof(reach_buffer *));
-	if (!k->buffers)
+	k->parameters = calloc(k->launch->arg_count + 1, sizeof(*k->parameters));
+	k->serials = calloc(k->launch->arg_count + 1, sizeof(*k->serials));
+	if (!call_init(&k->call, k) || !k->parameters || !k->serials)
 		return fail_memory(err);
-	if (CALL(err, clGetKernelWorkGroupInfo, kernel, p->context->device,
-		 CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t), &k->max_group_size, NULL) ||
-	    CALL(err, clGetDeviceInfo, p->context->device, CL_DEVICE_MAX_WORK_ITEM_SIZES,
-		 sizeof(max_local), max_local, NULL))
-		return REACH_ERROR_OPENCL;
-	for (int d = 0; d < 3; d++)
-		k->max_local[d] = max_local[d];
-	return p->traced.variant ? tracer_create(&p->traced, name, &k->tracer, err) : REACH_OK;
+	for (cl_uint i = 0; i < k->launch->arg_count; i++) {
+		k->parameters[i].operand =
+			(struct operand){.arg = (int)i, .is_whole = p->traced.variant};
+		k->parameters[i].alignment = ANY_ALIGNMENT;
+		(k->launch->core ? describe_by_model : describe_by_driver)(k, i);
+		k->takes_handles |= k->parameters[i].handle != HANDLE_NONE;
+	}
+	status = create_target(k, 0, name, err);
+	return !status && p->traced.variant ? tracer_create(&p->traced, name, &k->tracer, err)
+					    : status;
 }
 
 reach_status reach_kernel_create(reach_program *program, const char *name, reach_kernel **out,
@@ -53,7 +128,7 @@ reach_status reach_kernel_create(reach_program *program, const char *name, reach
 
 	if (CLEAR(err, out) || REQUIRE(err, program) || REQUIRE(err, name))
 		return REACH_ERROR_ARGUMENT;
-	k = calloc(1, sizeof(*k));
+	k = calloc(1, sizeof(*k) + program->context->unit_count * sizeof(struct target));
 	if (!k)
 		return fail_memory(err);
 	k->program = program;
@@ -68,11 +143,24 @@ reach_status reach_kernel_create(reach_program *program, const char *name, reach
 
 void reach_kernel_free(reach_kernel *kernel)
 {
+	reach_context *c = kernel ? kernel->program->context : NULL;
+
 	if (!kernel)
 		return;
-	for (cl_uint i = 0; kernel->buffers && i < kernel->launch->arg_count; i++)
-		buffer_unreference(kernel->buffers[i]);
-	free(kernel->buffers);
+	context_lock(c);
+	jobs_await(c, kernel->last_job);
+	pthread_mutex_unlock(&c->lock);
+	for (cl_uint i = 0; kernel->parameters && i < kernel->launch->arg_count; i++)
+		buffer_unreference(kernel->parameters[i].buffer);
+	for (int d = 0; d < c->unit_count; d++) {
+		instance_free(&kernel->targets[d].plain);
+		instance_free(&kernel->targets[d].sliced);
+	}
+	launch_free(kernel->cutters[0]);
+	launch_free(kernel->cutters[1]);
+	call_free(&kernel->call);
+	free(kernel->parameters);
+	free(kernel->serials);
 	tracer_free(kernel->tracer);
 	reach_launch_free(kernel->launch);
 	reach_program_free(kernel->program);
@@ -84,12 +172,21 @@ const char *reach_kernel_fallback(const reach_kernel *kernel)
 	return kernel ? reach_launch_fallback(kernel->launch) : NULL;
 }
 
-static void remember(reach_kernel *k, cl_uint index, reach_buffer *buffer)
+/* The launch has accepted the argument. */
+static reach_status remember(reach_kernel *k, cl_uint index, reach_buffer *buffer, size_t size,
+			     const void *value, reach_error *err)
 {
+	reach_status status =
+		value_set(&k->call.values[index], size, value) ? REACH_OK : fail_memory(err);
+
 	if (buffer)
 		buffer->references++;
-	buffer_unreference(k->buffers[index]);
-	k->buffers[index] = buffer;
+	buffer_unreference(k->parameters[index].buffer);
+	k->parameters[index].buffer = buffer;
+	if (!status && k->tracer && !buffer)
+		status = tracer_set_arg(k->tracer, index, size, value, 0, err);
+	k->launch->args[index].is_set = !status;
+	return status;
 }
 
 reach_status reach_kernel_set_arg(reach_kernel *kernel, cl_uint index, size_t size,
@@ -98,149 +195,43 @@ reach_status reach_kernel_set_arg(reach_kernel *kernel, cl_uint index, size_t si
 	reach_status status = kernel ? reach_launch_set_arg(kernel->launch, index, size, value, err)
 				     : REQUIRE(err, kernel);
 
-	if (!status)
-		remember(kernel, index, NULL);
-	if (!status && kernel->tracer)
-		status = tracer_set_arg(kernel->tracer, index, size, value, 0, err);
-	return status;
+	if (status)
+		return status;
+	kernel->serials[index] = 0;
+	return remember(kernel, index, NULL, size, value, err);
 }
 
 reach_status reach_kernel_set_buffer(reach_kernel *kernel, cl_uint index, reach_buffer *buffer,
 				     reach_error *err)
 {
-	reach_status status;
-
 	if (REQUIRE(err, kernel))
 		return REACH_ERROR_ARGUMENT;
-	if (buffer && buffer->context != kernel->program->context)
+	if (!buffer)
+		return reach_launch_set_buffer(kernel->launch, index, NULL, err)
+			       ?: remember(kernel, index, NULL, sizeof(cl_mem), NULL, err);
+	if (buffer->context != kernel->program->context)
 		return fail(err, REACH_ERROR_ARGUMENT,
 			    "the buffer for argument %u belongs to another context", index);
-	if (buffer && index < kernel->launch->arg_count && kernel->buffers[index] == buffer &&
+	if (index < kernel->launch->arg_count && kernel->parameters[index].buffer == buffer &&
 	    kernel->launch->args[index].is_set)
 		return REACH_OK;
-	status = reach_launch_set_buffer(kernel->launch, index, buffer ? buffer->mem : NULL, err);
-	if (!status)
-		remember(kernel, index, buffer);
-	if (!status && kernel->tracer)
-		status = tracer_set_arg(kernel->tracer, index, sizeof(cl_mem),
-					buffer ? &buffer->mem : NULL, buffer ? buffer->size : 0,
-					err);
-	return status;
+	return launch_declare_buffer(kernel->launch, index, buffer->size, buffer->read_only, err)
+		       ?: remember(kernel, index, buffer, 0, NULL, err);
 }
 
-/* A footprint that depends on the local size is exact only if that is known. */
-static void choose_local(const reach_kernel *k, reach_range *range)
+void kernel_choose_local(const reach_kernel *k, reach_range *range)
 {
-	const struct model *m = k->launch->core ? k->launch->core->model : NULL;
-	size_t room = MIN(k->max_group_size, PREFERRED_GROUP_SIZE);
+	const uint64_t *required = k->launch->core->model->required_local;
+	size_t room = MIN(k->targets->max_group_size, PREFERRED_GROUP_SIZE);
 
-	if (range->local[0] || !m || (!m->required_local[0] && !(m->inputs & INPUTS_OF_GROUPS)))
-		return;
 	for (cl_uint d = 0; d < MIN(range->dims, 3); d++) {
-		size_t size = MAX(MIN(MIN(room, k->max_local[d]), range->global[d]), 1);
+		size_t size = MAX(
+			MIN(MIN(room, k->program->context->units->max_local[d]), range->global[d]),
+			1);
 
 		while (range->global[d] % size)
 			size--;
 		room /= size;
-		range->local[d] = m->required_local[d] ? m->required_local[d] : size;
+		range->local[d] = required[d] ? required[d] : size;
 	}
-}
-
-static reach_status check_buffer(reach_kernel *k, cl_uint index, reach_error *err)
-{
-	reach_buffer *b = k->buffers[index];
-
-	if (!b->context)
-		return fail(err, REACH_ERROR_ARGUMENT, "the buffer for argument %u has been freed",
-			    index);
-	if (b->read_only && reach_launch_region(k->launch, index, REACH_SET_MUST_WRITE)->count)
-		return fail(err, REACH_ERROR_ARGUMENT,
-			    "the kernel writes to argument %u, which is a read-only buffer", index);
-	for (enum memory in = MEMORY_HOST; in < MEMORY_COUNT; in++)
-		if (coherence_conflicts(&b->coherence, in,
-					reach_launch_region(k->launch, index, REACH_SET_READ),
-					false) ||
-		    coherence_conflicts(&b->coherence, in,
-					reach_launch_region(k->launch, index, REACH_SET_WRITE),
-					true))
-			return fail(err, REACH_ERROR_BUSY,
-				    "the launch reaches bytes of argument %u that are %s first",
-				    index,
-				    in == MEMORY_HOST ? "acquired: release them"
-						      : "lent: reclaim them");
-	return REACH_OK;
-}
-
-/* After a contradiction the device's bytes cannot be trusted, so the context fails for good. */
-static reach_status check(reach_kernel *k, cl_event event, reach_error *err)
-{
-	reach_context *c = k->program->context;
-	reach_status status = tracer_collect(k->tracer, c->queue, event, &c->failure);
-
-	if (!status)
-		status = tracer_judge(k->tracer, k->launch->core, &c->failure);
-	if (status && err)
-		*err = c->failure;
-	if (status == REACH_ERROR_BOUNDS)
-		c->failure.status = REACH_OK;
-	if (status)
-		clReleaseEvent(event);
-	return status;
-}
-
-/* The table changes only once the driver has taken the launch. */
-static reach_status enqueue(reach_kernel *k, const reach_range *range, const reach_options *options,
-			    reach_error *err)
-{
-	reach_context *c = k->program->context;
-	bool needs_event = options->event || options->wait_count || k->tracer;
-	cl_event event;
-	reach_status status =
-		k->tracer ? tracer_enqueue(k->tracer, c->queue, range, options->wait_count,
-					   options->wait_list, &event, err)
-			  : CALL(err, clEnqueueNDRangeKernel, c->queue, k->launch->kernel,
-				 range->dims, range->offset, range->global,
-				 range->local[0] ? range->local : NULL, options->wait_count,
-				 options->wait_list, needs_event ? &event : NULL);
-
-	if (status)
-		return status;
-	c->counts[REACH_LAUNCHES]++;
-	for (cl_uint i = 0; i < k->launch->arg_count; i++)
-		if (k->buffers[i] && !k->buffers[i]->read_only)
-			coherence_written(&k->buffers[i]->coherence, MEMORY_DEVICE,
-					  reach_launch_region(k->launch, i, REACH_SET_WRITE));
-	status = k->tracer ? check(k, event, err) : REACH_OK;
-	return needs_event && !status ? context_hand_over(c, event, options,
-							  "an earlier clEnqueueNDRangeKernel", err)
-				      : status;
-}
-
-reach_status reach_kernel_launch(reach_kernel *kernel, const reach_range *range,
-				 const reach_options *options, reach_error *err)
-{
-	static const reach_options defaults;
-	reach_status status;
-	reach_range chosen;
-
-	if (REQUIRE(err, kernel) || REQUIRE(err, range))
-		return REACH_ERROR_ARGUMENT;
-	options = options ? options : &defaults;
-	chosen = *range;
-	choose_local(kernel, &chosen);
-	status = context_check(kernel->program->context, false, err);
-	if (!status)
-		status = reach_launch_evaluate(kernel->launch, &chosen, options->flags, err);
-	for (cl_uint d = 0; !status && d < chosen.dims; d++)
-		if (!chosen.global[d]) /* which drivers before OpenCL 2.1 refuse */
-			return finish_command(kernel->program->context->queue, NULL, options, err);
-	for (cl_uint i = 0; i < kernel->launch->arg_count && !status; i++)
-		if (kernel->buffers[i])
-			status = check_buffer(kernel, i, err);
-	for (cl_uint i = 0; i < kernel->launch->arg_count && !status; i++)
-		if (kernel->buffers[i])
-			status = buffer_fetch(
-				kernel->buffers[i], MEMORY_DEVICE,
-				reach_launch_region(kernel->launch, i, REACH_SET_UPLOAD), err);
-	return status ? status : enqueue(kernel, &chosen, options, err);
 }

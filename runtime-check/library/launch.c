@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "passes/plan/verdict.h"
+#include "passes/schedule/work.h"
+#include "runtime-check/library/copy/shared_links.h"
 
 /* "model" is NULL for whole buffers. */
 static reach_status create(reach_summary *summary, const struct model *model, const char *why,
@@ -123,6 +125,7 @@ reach_status reach_launch_create(reach_summary *summary, cl_kernel kernel, reach
 				 reach_error *err)
 {
 	reach_error why = {0};
+	cl_context context;
 	reach_status status;
 
 	if (CLEAR(err, out) || REQUIRE(err, kernel))
@@ -130,6 +133,9 @@ reach_status reach_launch_create(reach_summary *summary, cl_kernel kernel, reach
 	summary = resolve_kernel(kernel, summary, &why);
 	status = launch_of_kernel(summary, why.message, kernel, out, err);
 	reach_summary_free(summary);
+	if (!status &&
+	    !clGetKernelInfo(kernel, CL_KERNEL_CONTEXT, sizeof(cl_context), &context, NULL))
+		(*out)->links = shared_links_retain(context);
 	return status;
 }
 
@@ -152,6 +158,7 @@ void reach_launch_free(reach_launch *launch)
 		region_free(&launch->args[i].whole);
 		region_free(&launch->args[i].upload);
 	}
+	shared_links_release(launch->links);
 	if (launch->kernel)
 		clReleaseKernel(launch->kernel);
 	region_free(&launch->scratch);
@@ -167,7 +174,9 @@ const char *reach_launch_fallback(const reach_launch *launch)
 	return launch ? launch->fallback : NULL;
 }
 
-/* Checks an argument against the summary, and passes it to the driver. */
+/* Checks an argument against the summary, and passes it to the driver unless it is a buffer
+ * without a value.
+ */
 static reach_status pass_arg(reach_launch *l, cl_uint index, bool is_buffer, size_t size,
 			     const void *value, reach_error *err)
 {
@@ -187,7 +196,8 @@ static reach_status pass_arg(reach_launch *l, cl_uint index, bool is_buffer, siz
 			    l->core->model->name, arg->size, value ? size : 0);
 	l->state = UNEVALUATED;
 	l->args[index].is_set = false;
-	if (l->kernel && CALL(err, clSetKernelArg, l->kernel, index, size, value))
+	if (l->kernel && (value || !is_buffer) &&
+	    CALL(err, clSetKernelArg, l->kernel, index, size, value))
 		return REACH_ERROR_OPENCL;
 	l->args[index].is_set = true;
 	l->args[index].is_buffer = is_buffer;
@@ -209,10 +219,10 @@ reach_status reach_launch_set_arg(reach_launch *launch, cl_uint index, size_t si
 	return REACH_OK;
 }
 
-static reach_status set_buffer(reach_launch *l, cl_uint index, cl_mem buffer, size_t size,
+static reach_status set_buffer(reach_launch *l, cl_uint index, const cl_mem *buffer, size_t size,
 			       bool read_only, reach_error *err)
 {
-	reach_status status = pass_arg(l, index, true, sizeof(cl_mem), &buffer, err);
+	reach_status status = pass_arg(l, index, true, sizeof(cl_mem), buffer, err);
 
 	if (status)
 		return status;
@@ -221,6 +231,12 @@ static reach_status set_buffer(reach_launch *l, cl_uint index, cl_mem buffer, si
 	if (l->core)
 		launch_set_size(l->core, (int)index, (int64_t)l->args[index].size);
 	return REACH_OK;
+}
+
+reach_status launch_declare_buffer(reach_launch *l, cl_uint index, size_t size, bool read_only,
+				   reach_error *err)
+{
+	return set_buffer(l, index, NULL, size, read_only, err);
 }
 
 reach_status reach_launch_set_buffer(reach_launch *launch, cl_uint index, cl_mem buffer,
@@ -235,7 +251,7 @@ reach_status reach_launch_set_buffer(reach_launch *launch, cl_uint index, cl_mem
 	    (CALL(err, clGetMemObjectInfo, buffer, CL_MEM_SIZE, sizeof(size), &size, NULL) ||
 	     CALL(err, clGetMemObjectInfo, buffer, CL_MEM_FLAGS, sizeof(flags), &flags, NULL)))
 		return REACH_ERROR_OPENCL;
-	return set_buffer(launch, index, buffer, size, flags & CL_MEM_READ_ONLY, err);
+	return set_buffer(launch, index, &buffer, size, flags & CL_MEM_READ_ONLY, err);
 }
 
 reach_status reach_launch_set_buffer_size(reach_launch *launch, cl_uint index, size_t size,
@@ -312,16 +328,6 @@ static bool has_regions(const reach_launch *l, cl_uint index, reach_set set)
 	       (unsigned)set <= REACH_SET_UPLOAD;
 }
 
-/* All of "write" is copied back, so a byte that the kernel may leave alone needs its old value. */
-static const region *upload_region(reach_launch *l, struct argument *arg, const struct footprint *f)
-{
-	if (f->exact[WRITES])
-		return f->may[READS];
-	region_combine(&arg->upload, f->may[WRITES], REGION_SUBTRACT, f->must[WRITES], NULL);
-	region_update(&arg->upload, REGION_UNION, f->may[READS], &l->scratch);
-	return &arg->upload;
-}
-
 const reach_region *reach_launch_region(reach_launch *launch, cl_uint index, reach_set set)
 {
 	static const region nothing;
@@ -339,7 +345,7 @@ const reach_region *reach_launch_region(reach_launch *launch, cl_uint index, rea
 	}
 	f = &launch->core->footprints[launch->core->object_of[index]];
 	if (set == REACH_SET_UPLOAD)
-		return upload_region(launch, arg, f);
+		return footprint_need(f, &arg->upload, &launch->scratch);
 	return set == REACH_SET_MUST_WRITE ? f->must[WRITES] : f->may[set == REACH_SET_WRITE];
 }
 

@@ -21,9 +21,14 @@ struct reach_launch {
 	cl_uint arg_count;
 	enum { UNEVALUATED, BY_FOOTPRINT, WHOLE_BUFFERS } state;
 	region scratch;
+	struct shared_links *links; /* for the copies of its regions */
 };
 
 struct geometry geometry_of(const reach_range *range);
+
+/* As reach_launch_set_buffer, but the driver is not told. */
+reach_status launch_declare_buffer(reach_launch *l, cl_uint index, size_t size, bool read_only,
+				   reach_error *err);
 
 /* Takes a reference to "summary", which describes the kernel, or is NULL because of "why". */
 reach_status launch_of_kernel(reach_summary *summary, const char *why, cl_kernel kernel,

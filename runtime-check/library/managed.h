@@ -2,71 +2,106 @@
 #ifndef RUNTIME_CHECK_LIBRARY_MANAGED_H
 #define RUNTIME_CHECK_LIBRARY_MANAGED_H
 
-#include "runtime-check/library/coherence.h"
-#include "runtime-check/library/launch.h"
-#include "runtime-check/trace/tracer.h"
+#include "passes/schedule/planner.h"
+#include "runtime-check/library/copy/pinned.h"
+#include "runtime-check/library/execute/jobs.h"
+#include "runtime-check/library/execute/session.h"
 
 struct reach_context {
-	int references;
+	atomic_int references;
 	unsigned flags;
-	cl_command_queue queue;
-	cl_context context;
-	cl_device_id device;
-	uint64_t counts[REACH_LAUNCHES + 1];
+	struct unit *units;
+	int unit_count;
+	counters counts;
+
+	pthread_mutex_t embedded_lock;
+	struct embedded_kernel *embedded;
+
+	pthread_mutex_t lock; /* of the rest, and of what changes in its buffers */
+	pthread_t first_user;
+	bool has_many_users;
+	uint64_t parts; /* the setting */
+	struct planner planner;
+	struct session session;
+	struct jobs jobs;
+	struct lanes *lanes;
+	cl_command_queue batch_queue; /* if it has commands that nobody has waited for */
 	struct watch *watches; /* commands that may yet fail, oldest first */
 	struct watch **watch_end;
-	reach_error failure; /* of such a command; then the device's results cannot be trusted */
-	struct embedded_kernel *embedded;
-};
-
-struct reach_program {
-	int references;
-	reach_context *context;
-	char *source, *options;
-	cl_program program;
-	reach_summary *summary;
-	reach_error fallback; /* why it has none */
-	struct traced_program traced; /* with REACH_CHECK */
+	reach_error failure; /* of such a command or a job; then the devices' results cannot be
+				trusted */
+	region scratch[2];
 };
 
 struct reach_buffer {
-	int references;
+	struct coherence coherence; /* first */
+	atomic_int references;
 	reach_context *context; /* NULL once the user has freed it */
 	char *host;
 	size_t size;
-	bool owns_host, read_only;
-	cl_mem mem;
-	struct coherence coherence;
-	region uploading; /* host bytes that may be read until "last_upload" is complete */
-	cl_event last_upload;
-	region asked, planned, scratch;
+	enum { HOST_WRAPPED, HOST_MAPPED, HOST_PINNED } host_kind;
+	struct pinned pinned;
+	int pinned_for; /* device */
+	bool read_only, to_host;
+	atomic_bool shows_host;
+	struct storage
+		*shared[MAX_DEVICES]; /* the host's memory, for devices that use it in place */
+
+	/* The host bytes that may be read, and written, until both the job and the event are over.
+	 */
+	struct interval busy[2];
+	uint64_t last_job;
+	cl_event fence;
+
+	struct replica *lent;
+	int loans;
 };
+
+static inline reach_buffer *buffer_of(struct coherence *c)
+{
+	return (reach_buffer *)c;
+}
+
+static inline bool buffer_is_pinned(const reach_buffer *b, int device)
+{
+	return b->host_kind == HOST_PINNED && b->pinned_for == device;
+}
 
 /* context.c */
 
 void context_release(reach_context *context);
 
-/* Takes a command's event, and gives it to the caller if "options" asks for it. A command that
- * waits for the caller's events is watched; any other can fail only with its whole queue.
- */
-reach_status context_hand_over(reach_context *context, cl_event event, const reach_options *options,
-			       const char *what, reach_error *err);
+/* For the user's threads. */
+void context_lock(reach_context *context);
 
-/* Fails if a watched command has. With "wait", waits for them all. */
-reach_status context_check(reach_context *context, bool wait, reach_error *err);
+/* The rest need the lock. Only the first failure is kept. */
+void context_fail(reach_context *context, const reach_error *why);
+
+/* A command that waits for the caller's events is watched; any other can fail only with its whole
+ * queue. Does not take the event.
+ */
+void context_watch(reach_context *context, cl_event event, const char *what);
+
+/* Fails if a job or a watched command has. */
+reach_status context_check(reach_context *context, reach_error *err);
 
 /* buffer.c */
 
 void buffer_unreference(reach_buffer *buffer);
 
-/* Makes the bytes current in a memory. Returns once a download is complete; an upload is only
- * enqueued.
- */
-reach_status buffer_fetch(reach_buffer *buffer, enum memory to, const region *needed,
-			  reach_error *err);
+/* With the lock. "job" may be 0, and "event" NULL. */
+void buffer_note_use(reach_buffer *b, int kind, struct interval bytes, uint64_t job,
+		     cl_event event);
 
-/* Returns once no upload reads these host bytes. */
-reach_status buffer_await_uploads(reach_buffer *buffer, const region *r, reach_error *err);
+/* traffic.c; with the lock */
+
+/* Adds what it takes to make the bytes current on a device, or with HOST there. */
+void estimate_fetch(reach_buffer *b, int to, const region *bytes, int device, struct estimate *e);
+void estimate_copy(reach_buffer *b, enum direction direction, const region *bytes, int device,
+		   struct estimate *e);
+
+/* For a job: opens a device's link, and has it look at the memory. Lets go of the lock. */
+void prepare_link(reach_buffer *b, const region *bytes, int device);
 
 /* embedded.c */
 void embedded_free(struct embedded_kernel *list);

@@ -1,3 +1,4 @@
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include "runtime-check/library/opencl.h"
 
 #include <stdlib.h>
@@ -92,6 +93,31 @@ reach_status program_build(cl_context context, cl_device_id device, const char *
 	return status;
 }
 
+reach_status queue_examine(cl_command_queue queue, struct queue_facts *out, reach_error *err)
+{
+	cl_command_queue_properties properties;
+
+	if (CALL(err, clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof(properties),
+		 &properties, NULL) ||
+	    CALL(err, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof(cl_context),
+		 &out->context, NULL) ||
+	    CALL(err, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof(cl_device_id),
+		 &out->device, NULL))
+		return REACH_ERROR_OPENCL;
+	out->is_in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+	return REACH_OK;
+}
+
+reach_status queue_create(cl_context context, cl_device_id device,
+			  cl_command_queue_properties properties, cl_command_queue *out,
+			  reach_error *err)
+{
+	cl_int code;
+
+	*out = clCreateCommandQueue(context, device, properties, &code);
+	return opencl_status(code, "clCreateCommandQueue", err);
+}
+
 struct hash device_key(cl_device_id device, const char *const *texts)
 {
 	static const cl_device_info facts[] = {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION,
@@ -114,4 +140,14 @@ reach_status check_flags(unsigned flags, unsigned allowed, reach_error *err)
 	return flags & ~allowed ? fail(err, REACH_ERROR_ARGUMENT,
 				       "the flags 0x%x do not apply to this call", flags & ~allowed)
 				: REACH_OK;
+}
+
+const reach_options no_options;
+
+reach_status check_options(const reach_options *options, unsigned allowed, reach_error *err)
+{
+	if (options->wait_count && !options->wait_list)
+		return fail(err, REACH_ERROR_ARGUMENT, "the wait list of %u events is NULL",
+			    options->wait_count);
+	return check_flags(options->flags, allowed, err);
 }

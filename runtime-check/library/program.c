@@ -1,22 +1,38 @@
+#include "runtime-check/library/program.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime-check/library/managed.h"
-
-/* Some drivers cache a build by its source and options, and miss an edit to a header. */
-static reach_status build(reach_program *p, reach_error *err)
+static struct build build_of(const reach_program *p, int device)
 {
-	const struct origin *origin = p->summary ? &p->summary->summary.origin : NULL;
-	bool has_headers = origin && origin->include_count && origin->flat_hash;
+	const struct unit *u = &p->context->units[device];
+
+	return (struct build){u->context, &u->id, 1, p->source, p->options};
+}
+
+/* Some drivers cache a build by its source and options, and miss an edit to a header. Without a
+ * summary, only the driver can tell which arguments are handles.
+ */
+static reach_status build(reach_program *p, int device, reach_summary *given, reach_error *err)
+{
+	struct edition *e = &p->editions[device];
+	struct build b = build_of(p, device);
+	const struct origin *origin;
 	reach_status status;
+	bool has_headers;
 	char *options;
 
-	if (asprintf(&options, "%s%s%s", p->options, has_headers ? " -DCLREACH_HEADERS_" : "",
+	e->summary = summary_resolve(&b, given, &e->fallback);
+	origin = e->summary ? &e->summary->summary.origin : NULL;
+	has_headers = origin && origin->include_count && origin->flat_hash;
+	if (asprintf(&options, "%s%s%s", p->options,
+		     has_headers ? " -DCLREACH_HEADERS_"
+		     : origin	 ? ""
+				 : " -cl-kernel-arg-info",
 		     has_headers ? hash_source(origin->flat_hash).hex : "") < 0)
 		return fail_memory(err);
-	status = program_build(p->context->context, p->context->device, p->source, options,
-			       &p->program, err);
+	status = program_build(b.context, *b.devices, p->source, options, &e->program, err);
 	free(options);
 	return status;
 }
@@ -29,24 +45,20 @@ reach_status reach_program_create(reach_context *context, const char *source, co
 
 	if (CLEAR(err, out) || REQUIRE(err, context) || REQUIRE(err, source))
 		return REACH_ERROR_ARGUMENT;
-	p = malloc(sizeof(*p));
+	p = calloc(1, sizeof(*p) + context->unit_count * sizeof(struct edition));
 	if (!p)
 		return fail_memory(err);
 	*p = (reach_program){.references = 1,
 			     .context = context,
 			     .source = strdup(skip_bom(source)),
-			     .options = strdup(options ? options : "")};
+			     .options = strdup(options ? options : ""),
+			     .lock = PTHREAD_MUTEX_INITIALIZER};
 	context->references++;
-	if (p->source && p->options) {
-		struct build source_build = {context->context, &context->device, 1, p->source,
-					     p->options};
+	status = p->source && p->options ? build(p, 0, summary, err) : fail_memory(err);
+	if (!status && context->flags & REACH_CHECK) {
+		struct build b = build_of(p, 0);
 
-		p->summary = summary_resolve(&source_build, summary, &p->fallback);
-		status = build(p, err);
-		if (!status && context->flags & REACH_CHECK)
-			status = traced_program_open(&p->traced, &source_build, err);
-	} else {
-		status = fail_memory(err);
+		status = traced_program_open(&p->traced, &b, err);
 	}
 	if (status)
 		reach_program_free(p);
@@ -59,12 +71,41 @@ void reach_program_free(reach_program *program)
 {
 	if (!program || --program->references)
 		return;
-	if (program->program)
-		clReleaseProgram(program->program);
+	for (struct edition *e = program->editions;
+	     e < program->editions + program->context->unit_count; e++) {
+		if (e->program)
+			clReleaseProgram(e->program);
+		if (e->sliced)
+			clReleaseProgram(e->sliced);
+		cJSON_Delete(e->variant);
+		reach_summary_free(e->summary);
+	}
 	traced_program_free(&program->traced);
-	reach_summary_free(program->summary);
 	context_release(program->context);
 	free(program->source);
 	free(program->options);
 	free(program);
+}
+
+const char *program_make_sliced(reach_program *p, int device)
+{
+	struct edition *e = &p->editions[device];
+	struct build b = build_of(p, device);
+
+	if (!e->variant && !e->unmade.status)
+		variant_resolve(&b, "sliced", e->summary, &e->variant, &e->unmade);
+	return e->variant ? NULL : e->unmade.message;
+}
+
+const char *program_build_sliced(reach_program *p, int device)
+{
+	const struct unit *u = &p->context->units[device];
+	struct edition *e = &p->editions[device];
+
+	if (!e->sliced && !e->unbuilt.status)
+		program_build(u->context, u->id,
+			      cJSON_GetStringValue(cJSON_GetObjectItem(e->variant, "source")),
+			      cJSON_GetStringValue(cJSON_GetObjectItem(e->variant, "options")),
+			      &e->sliced, &e->unbuilt);
+	return e->sliced ? NULL : e->unbuilt.message;
 }

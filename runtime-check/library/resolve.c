@@ -97,7 +97,7 @@ static struct hash cache_key(struct search *s)
 	return hash_bytes(text, strlen(text));
 }
 
-static reach_status ask_analyzer(struct search *s, bool traced, reach_error *err)
+static reach_status ask_analyzer(struct search *s, const char *variant, reach_error *err)
 {
 	struct request request = {.paths = (const char *[]){SOURCE_NAME},
 				  .first_text = s->build->source,
@@ -105,7 +105,7 @@ static reach_status ask_analyzer(struct search *s, bool traced, reach_error *err
 				  .options = s->build->options,
 				  .macros = s->macros,
 				  .macro_count = s->macro_count,
-				  .traced = traced};
+				  .variant = variant};
 
 	reply_free(&s->reply);
 	return request_run(&request, &s->reply, err);
@@ -129,7 +129,7 @@ static reach_status analyse(struct search *s, reach_error *err)
 		reach_summary_free(s->candidate);
 		s->candidate = NULL;
 	}
-	status = ask_analyzer(s, false, err);
+	status = ask_analyzer(s, NULL, err);
 	if (!status)
 		status = summary_read(&summary, s->reply.summary, strlen(s->reply.summary),
 				      "the analyzer's output", err);
@@ -184,16 +184,35 @@ reach_summary *summary_resolve(const struct build *build, reach_summary *given, 
 	return s.candidate;
 }
 
-reach_status variant_resolve(const struct build *build, cJSON **out, reach_error *err)
+/* The search starts afresh, to learn the device's macros. */
+static reach_status find_variant(struct search *s, const char *kind, const reach_summary *expected,
+				 cJSON **out, reach_error *err)
+{
+	reach_status status = try_search(s, err);
+	const char *found;
+
+	if (status)
+		return status;
+	found = s->candidate->summary.origin.flat_hash;
+	if (expected && (!found || !expected->summary.origin.flat_hash ||
+			 strcmp(found, expected->summary.origin.flat_hash) != 0))
+		return fail(err, REACH_ERROR_ANALYZER,
+			    "a header has changed since the program was built");
+	status = ask_analyzer(s, kind, err);
+	*out = status ? NULL : cJSON_Parse(s->reply.summary);
+	return status || *out ? status : fail_memory(err);
+}
+
+reach_status variant_resolve(const struct build *build, const char *kind,
+			     const reach_summary *expected, cJSON **out, reach_error *err)
 {
 	struct search s = {.build = build};
-	reach_status status = try_search(&s, err);
+	reach_status status;
 
-	if (!status)
-		status = ask_analyzer(&s, true, err);
-	*out = status ? NULL : cJSON_Parse(s.reply.summary);
+	*out = NULL;
+	status = find_variant(&s, kind, expected, out, err);
 	reach_summary_free(s.candidate);
 	reply_free(&s.reply);
 	arena_free(&s.arena);
-	return status || *out ? status : fail_memory(err);
+	return status;
 }

@@ -34,8 +34,11 @@ struct build {
  */
 reach_summary *summary_resolve(const struct build *build, reach_summary *given, reach_error *why);
 
-/* The traced variant, likewise with the device's macros. The caller frees it. */
-reach_status variant_resolve(const struct build *build, cJSON **out, reach_error *err);
+/* The "traced" or "sliced" variant, likewise with the device's macros. It must be of the code that
+ * "expected" describes, unless that is NULL. The caller frees it.
+ */
+reach_status variant_resolve(const struct build *build, const char *kind,
+			     const reach_summary *expected, cJSON **out, reach_error *err);
 
 /* probe.c: overwrites each macro with what the device's compiler has. */
 reach_status probe_macros(const struct build *build, cl_device_id device, struct macro *macros,

@@ -1,11 +1,10 @@
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include "runtime-check/trace/device.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "passes/base/wide.h"
+#include "runtime-check/library/thread.h"
 
 enum { MOST = 16, MEASURED_BYTES = 32 << 20, MEASUREMENTS = 3 };
 
@@ -44,8 +43,7 @@ reach_status device_open(struct device *d, const char *wanted, reach_error *err)
 	d->context = clCreateContext(NULL, 1, &d->id, NULL, NULL, &code);
 	if (code)
 		return opencl_status(code, "clCreateContext", err);
-	d->queue = clCreateCommandQueue(d->context, d->id, 0, &code);
-	return opencl_status(code, "clCreateCommandQueue", err);
+	return queue_create(d->context, d->id, 0, &d->queue, err);
 }
 
 void device_close(struct device *d)
@@ -58,14 +56,6 @@ void device_close(struct device *d)
 		clReleaseContext(d->context);
 }
 
-static double seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 reach_status device_measure(const struct device *d, double rates[2], reach_error *err)
 {
 	cl_int code;
@@ -75,7 +65,7 @@ reach_status device_measure(const struct device *d, double rates[2], reach_error
 
 	rates[0] = rates[1] = 0;
 	for (int i = 0; i < 2 * (1 + MEASUREMENTS) && !status; i++) {
-		double start = seconds();
+		double start = seconds_now();
 
 		status = i % 2 ? CALL(err, clEnqueueReadBuffer, d->queue, buffer, CL_TRUE, 0,
 				      MEASURED_BYTES, host, 0, NULL, NULL)
@@ -84,7 +74,7 @@ reach_status device_measure(const struct device *d, double rates[2], reach_error
 		if (!status)
 			status = CALL(err, clFinish, d->queue);
 		if (i >= 2) /* the first copies take page faults */
-			rates[i % 2] = MAX(rates[i % 2], MEASURED_BYTES / (seconds() - start));
+			rates[i % 2] = MAX(rates[i % 2], MEASURED_BYTES / (seconds_now() - start));
 	}
 	if (buffer)
 		clReleaseMemObject(buffer);

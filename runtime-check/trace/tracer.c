@@ -20,7 +20,7 @@ reach_status traced_program_open(struct traced_program *p, const struct build *b
 {
 	p->context = build->context;
 	p->device = build->devices[0];
-	return variant_resolve(build, &p->variant, err);
+	return variant_resolve(build, "traced", NULL, &p->variant, err);
 }
 
 static void drop_log(struct traced_program *p)

@@ -1,0 +1,92 @@
+#include "passes/schedule/coherence.h"
+
+#include "passes/schedule/hold.h"
+#include "passes/schedule/step.h"
+
+void coherence_init(struct coherence *c, int64_t size, bool is_blank)
+{
+	*c = (struct coherence){.host = {.of = c, .device = HOST, .span = {0, size}}};
+	region_set_range(is_blank ? &c->blank : &c->host.current, 0, size);
+}
+
+void coherence_free(struct coherence *c)
+{
+	while (c->holds)
+		hold_withdraw(c, c->holds);
+	for (int k = 0; k < 4; k++)
+		region_free(&c->in_use[k / 2][k % 2]);
+	history_free(c->host.history);
+	region_free(&c->host.current);
+	region_free(&c->blank);
+	region_free(&c->scratch[0]);
+	region_free(&c->scratch[1]);
+}
+
+static void subtract(struct coherence *c, region *r, const region *bytes)
+{
+	if (r->count && !region_is_empty(bytes))
+		region_update(r, REGION_SUBTRACT, bytes, &c->scratch[0]);
+}
+
+void coherence_missing(const struct replica *in, const region *needed, region *out)
+{
+	region_combine(out, needed, REGION_SUBTRACT, &in->current, NULL);
+	subtract(in->of, out, &in->of->blank);
+}
+
+void coherence_absent(struct coherence *c, int device, const region *needed, region *out)
+{
+	region_copy(out, needed);
+	for (const struct replica *r = &c->host; r; r = r->next)
+		if (r->device == device)
+			subtract(c, out, &r->current);
+	subtract(c, out, &c->blank);
+}
+
+static enum side side_of(const struct replica *r)
+{
+	return r->device == HOST ? ACQUIRED : LENT;
+}
+
+/* A device that works on the host's memory is lent that, so a writer on either side counts. */
+void coherence_round(const struct replica *from, const struct replica *to, region *bytes,
+		     int64_t row_gap, int64_t box_gap)
+{
+	struct coherence *c = to->of;
+	region *scratch = &c->scratch[0], *gaps = &c->scratch[1];
+
+	if (bytes->count == 1 && bytes->spans->count == 1)
+		return;
+	region_cover(scratch, bytes, row_gap, box_gap);
+	region_combine(gaps, scratch, REGION_SUBTRACT, bytes, NULL);
+	region_combine(scratch, gaps, REGION_SUBTRACT, &from->current, NULL);
+	if (!region_is_empty(scratch) ||
+	    regions_meet(gaps, &c->in_use[side_of(to)][READS], scratch) ||
+	    regions_meet(gaps, &c->in_use[ACQUIRED][WRITES], scratch) ||
+	    regions_meet(gaps, &c->in_use[LENT][WRITES], scratch))
+		return;
+	region_cover(gaps, bytes, row_gap, box_gap);
+	region_swap(bytes, gaps);
+}
+
+void coherence_copied(struct replica *to, const region *bytes)
+{
+	region_update(&to->current, REGION_UNION, bytes, &to->of->scratch[0]);
+}
+
+void coherence_written(struct replica *in, const region *bytes)
+{
+	struct coherence *c = in->of;
+
+	if (region_is_empty(bytes))
+		return;
+	/* In a loop of launches nothing changes, and sweeps that find so build no region. */
+	for (struct replica *r = &c->host; r; r = r->next)
+		if (r != in && regions_meet(bytes, &r->current, &c->scratch[0]))
+			subtract(c, &r->current, bytes);
+	region_combine(&c->scratch[1], bytes, REGION_SUBTRACT, &in->current, NULL);
+	if (region_is_empty(&c->scratch[1]))
+		return;
+	coherence_copied(in, bytes);
+	subtract(c, &c->blank, bytes);
+}

@@ -1,0 +1,57 @@
+/* Choosing the parts of a launch on one device: tiles that fit its memory, and within them chunks
+ * whose copies overlap.
+ *
+ * Parts that run one after another are one of the orders in which the device might have run the
+ * work-groups. So any cut is right, unless a work-group waits for another.
+ */
+#ifndef PASSES_SCHEDULE_CUT_H
+#define PASSES_SCHEDULE_CUT_H
+
+#include "passes/schedule/work.h"
+
+/* What a device has for windows, in bytes. The alignment is a power of two. */
+struct room {
+	int64_t total, largest, alignment;
+};
+
+/* The least windows for some sets. */
+struct need {
+	int64_t total, largest;
+	int widest; /* operand */
+};
+
+struct need need_of(const struct work *w, const struct sets *sets, int device, int64_t alignment);
+
+/* Whether the windows for these sets fit at once. */
+bool windows_fit(const struct work *w, const struct sets *sets, int device,
+		 const struct room *room);
+
+/* Adds a part for each tile of "share". Fails with REACH_ERROR_DEVICE_MEMORY, and names the widest
+ * buffer and access, if a single work-group does not fit. The work can be cut.
+ */
+reach_status cut_to_fit(const struct work *w, const struct part *share, const struct room *room,
+			struct parts *out, reach_error *err);
+
+/* Adds at most "count" chunks of a tile, along the dimension in which they need least. Unless the
+ * caller insists, it adds the tile if a chunk would need nearly as much.
+ */
+reach_status cut_evenly(const struct work *w, const struct part *tile, uint64_t count, bool insists,
+			struct parts *out, reach_error *err);
+
+uint64_t group_count(const struct work *w, const struct items *items, int d);
+
+/* The work-groups [first, end) of "items" in one dimension. */
+struct items groups_of(const struct work *w, struct items items, int d, uint64_t first,
+		       uint64_t end);
+
+/* For each operand, the bytes that it reads or writes in one part and that another part writes, or
+ * that it writes and another reads. The sets of "out" start empty.
+ */
+reach_status find_contested(const struct work *w, const struct parts *parts, struct sets *out,
+			    reach_error *err);
+
+/* Sets *operand to one on which a part may wait for another, or to -1. */
+reach_status find_waiting(const struct work *w, const struct parts *parts, int *operand,
+			  reach_error *err);
+
+#endif

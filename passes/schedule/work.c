@@ -1,0 +1,138 @@
+#include "passes/schedule/work.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void operand_describe(struct operand *o, const struct model *m)
+{
+	o->from_start |= m->objects[o->object].space != SPACE_GLOBAL;
+	for (const struct access *a = m->accesses; a < m->accesses + m->access_count; a++) {
+		if (a->object != o->object)
+			continue;
+		o->granule = MAX(o->granule, a->granule);
+		for (int loop = a->loop; loop >= 0 && a->kinds & KIND_READ;
+		     loop = m->loops[loop].parent)
+			o->is_polled |= m->nodes[m->loops[loop].back].traits & TRAIT_DATA;
+	}
+}
+
+const region *footprint_need(const struct footprint *f, region *need, region *scratch)
+{
+	if (f->exact[WRITES])
+		return f->may[READS];
+	region_combine(need, f->may[WRITES], REGION_SUBTRACT, f->must[WRITES], NULL);
+	region_update(need, REGION_UNION, f->may[READS], scratch);
+	return need;
+}
+
+struct sets *sets_create(int count)
+{
+	return calloc(count + 1, sizeof(struct sets));
+}
+
+void sets_free(struct sets *sets, int count)
+{
+	for (int i = 0; sets && i < count; i++) {
+		region_free(&sets[i].read);
+		region_free(&sets[i].write);
+		region_free(&sets[i].need);
+	}
+	free(sets);
+}
+
+struct items all_items(const struct geometry *g)
+{
+	struct items all = {{0}, {1, 1, 1}};
+
+	memcpy(all.end, g->global, g->dims * sizeof(*all.end));
+	return all;
+}
+
+double item_count(const struct items *items)
+{
+	double count = 1;
+
+	for (int d = 0; d < 3; d++)
+		count *= (double)(items->end[d] - items->first[d]);
+	return count;
+}
+
+/* A part's cover may be coarser than that of the whole, for which alone there are windows. */
+reach_status work_evaluate(const struct work *w, const struct items *items,
+			   const struct sets *outer, struct sets *out, reach_error *err)
+{
+	struct geometry g = w->geometry;
+	reach_status status;
+
+	memcpy(g.first, items->first, sizeof(g.first));
+	memcpy(g.end, items->end, sizeof(g.end));
+	status = launch_evaluate(w->launch, &g, err);
+	for (int i = 0; i < w->count && !status; i++) {
+		const struct footprint *f = &w->launch->footprints[w->operands[i].object];
+		struct sets *s = &out[i];
+
+		region_combine(&s->read, f->may[READS], REGION_INTERSECT, &outer[i].read, NULL);
+		region_combine(&s->write, f->may[WRITES], REGION_INTERSECT, &outer[i].write, NULL);
+		region_combine(&s->need, &s->write, REGION_SUBTRACT, f->must[WRITES], NULL);
+		region_update(&s->need, REGION_UNION, &s->read, &w->launch->scratch);
+		if (s->need.failed)
+			status = fail_memory(err);
+	}
+	return status;
+}
+
+/* A vector in a packed struct may start anywhere. */
+struct interval stored_hull(const struct operand *o, const struct sets *s)
+{
+	struct interval hull = hull_of(&s->write);
+
+	if (!o->granule || !length_of(hull))
+		return hull;
+	return (struct interval){MAX(hull.start - o->granule + 1, 0),
+				 MIN(hull.end + o->granule - 1, o->buffer->host.span.end)};
+}
+
+struct interval window_needed(const struct work *w, const struct sets *sets, int operand,
+			      int64_t alignment)
+{
+	const struct coherence *buffer = w->operands[operand].buffer;
+	struct interval hull = {0};
+	bool from_start = false;
+
+	for (int i = 0; i < w->count; i++) {
+		if (w->operands[i].buffer != buffer)
+			continue;
+		hull = interval_join(hull, interval_join(hull_of(&sets[i].read),
+							 stored_hull(&w->operands[i], &sets[i])));
+		from_start |= w->operands[i].from_start;
+		if (w->operands[i].is_whole)
+			return buffer->host.span;
+	}
+	/* A buffer that is not touched has a window too: its pointer must not be NULL. */
+	return (struct interval){
+		from_start ? 0 : hull.start & -alignment,
+		MIN((MAX(hull.end, 1) + alignment - 1) & -alignment, buffer->host.span.end)};
+}
+
+int first_alias(const struct work *w, int operand)
+{
+	int first = 0;
+
+	while (w->operands[first].buffer != w->operands[operand].buffer)
+		first++;
+	return first;
+}
+
+bool parts_add(struct parts *parts, struct part part)
+{
+	if (parts->count == parts->room) {
+		struct part *list = reallocarray(parts->list, 2 * parts->room + 8, sizeof(part));
+
+		if (!list)
+			return false;
+		parts->list = list;
+		parts->room = 2 * parts->room + 8;
+	}
+	parts->list[parts->count++] = part;
+	return true;
+}

@@ -1,0 +1,125 @@
+/* A managed kernel, and a call of it: its arguments and its range. */
+#ifndef RUNTIME_CHECK_LIBRARY_CALL_H
+#define RUNTIME_CHECK_LIBRARY_CALL_H
+
+#include "runtime-check/library/launch.h"
+#include "runtime-check/library/program.h"
+
+/* An argument other than a managed buffer, as for clSetKernelArg. */
+struct value {
+	size_t size;
+	void *bytes; /* or NULL */
+};
+
+struct call {
+	struct work work; /* first */
+	reach_kernel *kernel;
+	reach_range range;
+	bool reads_outside; /* so its sets are whole buffers */
+	bool fits; /* its windows do, at once */
+	struct value *values; /* for each argument */
+	struct replica **replicas; /* scratch, for each operand */
+	struct place *places; /* likewise */
+};
+
+static inline const struct call *call_of(const struct work *w)
+{
+	return (const struct call *)w;
+}
+
+/* A kernel object, and the storage that each argument was last set to. */
+struct instance {
+	cl_kernel kernel;
+	uint64_t *serials;
+};
+
+/* What a kernel is on one device. */
+struct target {
+	struct instance plain, sliced;
+	size_t max_group_size;
+	bool is_described; /* by the sliced variant; then these are set */
+	bool uses_geometry, uses_addresses;
+	const char *obstacle, *unbuilt;
+};
+
+struct parameter_facts {
+	reach_buffer *buffer;
+	struct operand operand; /* what does not depend on the buffer */
+	size_t alignment; /* that its memory needs */
+	enum { HANDLE_NONE, HANDLE_MEM, HANDLE_SAMPLER, HANDLE_QUEUE } handle;
+};
+
+struct reach_kernel {
+	reach_program *program;
+	reach_launch *launch; /* its kernel object is the caller's alone, and has the values */
+	uint64_t *serials; /* of that */
+	struct tracer *tracer; /* with REACH_CHECK */
+	struct parameter_facts *parameters;
+	bool takes_handles;
+	struct call call; /* the one being prepared */
+	struct launch *cutters[2]; /* evaluate parts, for the caller and for jobs */
+	uint64_t last_job;
+	reach_error remark; /* the last answer of reach_kernel_obstacle */
+	struct target targets[]; /* for each device */
+};
+
+/* call.c */
+
+/* These two return false if memory runs out. The caller frees the call all the same. */
+bool value_set(struct value *v, size_t size, const void *bytes);
+bool call_init(struct call *call, reach_kernel *k);
+void call_free(struct call *call);
+
+/* Makes a call that later changes to the kernel's arguments leave alone, and keeps its images and
+ * samplers. call_drop frees it, also after a failure.
+ */
+reach_status call_keep(struct call *out, const struct call *call, reach_error *err);
+void call_drop(struct call *call);
+
+/* Enqueues a task's part of its call. */
+reach_status call_enqueue(const struct task *t, const struct chain *chain, cl_event *event,
+			  reach_error *err);
+
+/* Whether parts of it need the sliced variant even if their windows start at byte 0. */
+bool call_needs_variant(const struct call *call, int device);
+
+/* kernel.c */
+
+reach_status instance_create(struct instance *out, cl_program program, const char *name,
+			     cl_uint arg_count, reach_error *err);
+
+/* A local size for a range that has none. */
+void kernel_choose_local(const reach_kernel *k, reach_range *range);
+
+/* slicing.c. None of these needs the context's lock. */
+
+/* Why the call cannot run in parts on the device, or NULL; and why its windows must start at byte
+ * 0. These make and build the sliced variant if need be.
+ */
+const char *call_obstacle(const struct call *call, int device);
+const char *call_anchor(const struct call *call, int device);
+
+/* Gives the work's geometry a local size, which its parts and the variant need. */
+void call_fix_local(struct call *call);
+
+/* Lets a call that has no obstacle evaluate its parts, with one of the kernel's cutters. */
+reach_status call_allow_cuts(struct call *call, struct launch **cutter, reach_error *err);
+
+/* Tiles that fit the room, of which the caller frees the list. Fails if there are none. */
+reach_status call_fit(struct call *call, const struct room *room, struct launch **cutter,
+		      struct parts *tiles, reach_error *err);
+
+/* Why these parts must not run one after another, in "why"; or NULL. */
+const char *call_waiting(const struct call *call, const struct parts *parts, reach_error *why);
+
+/* pipeline.c; with the context's lock */
+
+void call_estimate(const struct call *call, int device, struct estimate *e);
+
+/* Whether its copies are quicker through the lanes than as plain commands. */
+bool call_is_worth_lanes(const struct call *call, int device);
+
+reach_status call_submit(const struct call *call, const struct room *room,
+			 const reach_options *options, reach_error *err);
+
+#endif

@@ -1,0 +1,119 @@
+#include "runtime-check/library/copy/link.h"
+
+#include <math.h>
+
+#include "passes/base/wide.h"
+
+/* Opening takes about as long as the driver does to copy this much, with a row counting so. */
+enum { OPENING_BYTES = 256 << 20, ROW_WEIGHT = 512 };
+
+/* A launch or an acquisition passes from thread to thread this many times as often as the smallest
+ * staged copy does.
+ */
+enum { HANDOVERS = 6 };
+
+/* Copies may overlap a kernel too, whose time is not known. That is worth one part in this many. */
+enum { GAMBLE_ONE_IN = 40 };
+
+reach_status link_init(struct link *l, cl_context context, cl_device_id device, reach_error *err)
+{
+	cl_device_type type;
+
+	*l = (struct link){.context = context,
+			   .opening = PTHREAD_MUTEX_INITIALIZER,
+			   .lock = PTHREAD_MUTEX_INITIALIZER};
+	if (CALL(err, clGetDeviceInfo, device, CL_DEVICE_TYPE, sizeof(type), &type, NULL) ||
+	    queue_create(context, device, 0, &l->queues[UP], err) ||
+	    queue_create(context, device, 0, &l->queues[DOWN], err))
+		return REACH_ERROR_OPENCL;
+	l->is_cpu = type & CL_DEVICE_TYPE_CPU;
+	return REACH_OK;
+}
+
+void link_free(struct link *l)
+{
+	ring_free(l->ring);
+	if (l->scratch)
+		clReleaseMemObject(l->scratch);
+	for (int i = UP; i <= DOWN; i++)
+		if (l->queues[i])
+			clReleaseCommandQueue(l->queues[i]);
+}
+
+int link_knows(struct link *l, const char *host)
+{
+	int answer = -1;
+
+	pthread_mutex_lock(&l->lock);
+	for (unsigned i = 0; i < MIN(l->known_count, LINK_KNOWN_HOSTS) && answer < 0; i++)
+		answer = l->known[i].host == host ? l->known[i].is_pinned : -1;
+	pthread_mutex_unlock(&l->lock);
+	return answer;
+}
+
+void link_estimate(struct link *l, enum direction direction, const region *bytes, const char *host,
+		   struct estimate *e)
+{
+	struct load load = load_of(bytes);
+	int is_pinned;
+
+	e->weight += load.bytes + ROW_WEIGHT * load.rows;
+	if (!l->is_open || !load.rows)
+		return;
+	is_pinned = host ? link_knows(l, host) : 1;
+
+	e->plain += cost_seconds(&l->costs.of[is_pinned > 0 ? WAY_PINNED : WAY_PAGEABLE][direction],
+				 load);
+	e->best[direction] += cost_seconds(
+		&l->costs.of[best_way(&l->costs, direction, load, is_pinned > 0)][direction], load);
+}
+
+bool link_pays(struct link *l, const struct estimate *e, uint64_t parts)
+{
+	double longer = MAX(e->best[UP], e->best[DOWN]), shorter = MIN(e->best[UP], e->best[DOWN]);
+
+	if (l->is_cpu || e->weight < LINK_SMALL_BYTES)
+		return false;
+	if (!l->is_open)
+		return (l->traffic += (long long)MIN(e->weight, OPENING_BYTES)) >= OPENING_BYTES;
+	return l->costs.are_measured && e->plain - longer - shorter / (double)parts +
+							(parts > 1 ? e->plain / GAMBLE_ONE_IN : 0) >
+						HANDOVERS * l->costs.of[WAY_STAGED][UP].fixed;
+}
+
+uint64_t link_best_parts(const struct link *l, const struct estimate *e)
+{
+	if (!l->is_open || !l->costs.are_measured)
+		return 1;
+	return 1 +
+	       (uint64_t)sqrt(MAX(e->best[UP], e->best[DOWN]) / l->costs.of[WAY_PINNED][UP].fixed);
+}
+
+reach_status link_begin(struct link *l, struct flight *f, const struct copy *c, bool is_pinned,
+			reach_error *err)
+{
+	reach_status status;
+
+	f->chain = (struct chain){.queue = l->queues[c->direction]};
+	f->is_staged = l->is_open && l->ring && !c->source.mem &&
+		       best_way(&l->costs, c->direction, load_of(c->bytes),
+				is_pinned || link_knows(l, c->host) > 0) == WAY_STAGED;
+	if (f->is_staged) {
+		status = ring_begin(l->ring, &f->ticket, c, err);
+		f->is_staged = !status;
+		return status;
+	}
+	status = enqueue_copy(&f->chain, c, ENDS_WITH_EVENT, err);
+	return status ? status : CALL(err, clFlush, f->chain.queue);
+}
+
+reach_status link_finish(struct link *l, struct flight *f, reach_error *err)
+{
+	reach_status status = f->chain.last ? await_event(f->chain.last, "a copy", err) : REACH_OK;
+
+	release_event(f->chain.last);
+	if (!f->is_staged)
+		return status;
+	f->chain.commands = f->ticket.count;
+	return ring_finish(l->ring, &f->ticket, err);
+}

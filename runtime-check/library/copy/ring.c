@@ -1,0 +1,257 @@
+/* Each worker has two slots, and fills or empties one while the device copies the other. */
+#include "runtime-check/library/copy/ring.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "passes/base/wide.h"
+#include "runtime-check/library/copy/pinned.h"
+#include "runtime-check/library/thread.h"
+
+/* With smaller slots, or more workers, they spend their time on the driver's locks. */
+enum { SLOT_BYTES = 2 << 20, MAX_WORKERS = 12 };
+
+/* A small copy is shared out too, in pieces that are worth waking a worker for. */
+enum { LEAST_PIECE_BYTES = 256 << 10, LEAST_PIECE_ROWS = 4096, PIECES_OF_SMALL_COPY = 4 };
+
+struct slot {
+	char *bytes;
+	struct ticket *ticket; /* NULL if it is free */
+	size_t first, end; /* boxes */
+	cl_event event;
+	reach_error failure;
+};
+
+struct worker {
+	struct ring *ring;
+	pthread_t thread;
+	struct slot slots[2];
+};
+
+struct ring {
+	cl_command_queue queues[2];
+	struct pinned pinned;
+	pthread_mutex_t lock;
+	pthread_cond_t has_work, has_done;
+	struct ticket *waiting, **waiting_end; /* those with boxes left to take */
+	bool stops;
+	int worker_count;
+	struct worker workers[MAX_WORKERS];
+};
+
+/* Past the cache, which spares reading the lines that are about to be overwritten. */
+static void copy_out(char *to, const char *from, size_t size)
+{
+#ifdef __SSE2__
+	if (size >= 4096) {
+		size_t at = -(uintptr_t)to % 64;
+
+		memcpy(to, from, at);
+		for (; at + 64 <= size; at += 64)
+			for (size_t i = at; i < at + 64; i += 16)
+				_mm_stream_si128((void *)(to + i),
+						 _mm_loadu_si128((const void *)(from + i)));
+		_mm_sfence();
+		to += at, from += at, size -= at;
+	}
+#endif
+	memcpy(to, from, size);
+}
+
+static void move_rows(const struct copy *c, const reach_box *b, char *packed)
+{
+	for (size_t slice = 0; slice < b->slices; slice++) {
+		char *row = c->host + b->offset + slice * b->slice_pitch;
+
+		for (size_t i = 0; i < b->rows; i++, packed += b->size) {
+			if (c->direction == UP)
+				memcpy(packed, row + i * b->row_pitch, b->size);
+			else
+				copy_out(row + i * b->row_pitch, packed, b->size);
+		}
+	}
+}
+
+/* With the lock. */
+static void take_piece(struct ring *r, struct slot *s)
+{
+	struct ticket *t = r->waiting;
+	size_t bytes = 0;
+
+	s->ticket = t;
+	s->first = t->taken;
+	while (t->taken < t->count && (bytes += box_bytes(&t->boxes[t->taken])) <= t->piece_bytes)
+		t->taken++;
+	s->end = t->taken;
+	if (t->taken == t->count && !(r->waiting = t->next))
+		r->waiting_end = &r->waiting;
+}
+
+static void start_piece(struct ring *r, struct slot *s)
+{
+	const struct ticket *t = s->ticket;
+	struct chain chain = {.queue = r->queues[t->copy.direction]};
+	char *packed = s->bytes;
+
+	s->failure.status = REACH_OK;
+	for (size_t i = s->first; i < s->end && !s->failure.status;
+	     packed += box_bytes(&t->boxes[i++])) {
+		if (t->copy.direction == UP)
+			move_rows(&t->copy, &t->boxes[i], packed);
+		enqueue_packed(&chain, &t->copy, &t->boxes[i], packed, &s->failure);
+	}
+	if (!s->failure.status)
+		CALL(&s->failure, clFlush, chain.queue);
+	s->event = chain.last;
+}
+
+static void finish_piece(struct slot *s)
+{
+	const struct ticket *t = s->ticket;
+	char *packed = s->bytes;
+
+	if (s->event)
+		await_event(s->event, "a staged copy", &s->failure);
+	release_event(s->event);
+	for (size_t i = s->first; i < s->end && t->copy.direction == DOWN && !s->failure.status;
+	     packed += box_bytes(&t->boxes[i++]))
+		move_rows(&t->copy, &t->boxes[i], packed);
+}
+
+static void *work(void *worker)
+{
+	struct worker *w = worker;
+	struct ring *r = w->ring;
+
+	pthread_mutex_lock(&r->lock);
+	for (int turn = 0; !r->stops; turn ^= 1) {
+		struct slot *fresh = &w->slots[turn], *old = &w->slots[!turn];
+		struct ticket *t = old->ticket;
+
+		if (r->waiting)
+			take_piece(r, fresh);
+		if (!fresh->ticket && !t) {
+			pthread_cond_wait(&r->has_work, &r->lock);
+			continue;
+		}
+		pthread_mutex_unlock(&r->lock);
+		if (fresh->ticket)
+			start_piece(r, fresh);
+		if (t)
+			finish_piece(old);
+		pthread_mutex_lock(&r->lock);
+		if (t && old->failure.status)
+			t->failure = old->failure;
+		if (t && (t->done += old->end - old->first) == t->count)
+			pthread_cond_broadcast(&r->has_done);
+		old->ticket = NULL;
+	}
+	pthread_mutex_unlock(&r->lock);
+	return NULL;
+}
+
+/* Some cores are left to the driver, and to the threads that feed the ring. */
+static int workers_wanted(void)
+{
+	cpu_set_t cores;
+
+	return sched_getaffinity(0, sizeof(cores), &cores)
+		       ? MAX_WORKERS
+		       : MIN(MAX(CPU_COUNT(&cores) * 3 / 4, 2), MAX_WORKERS);
+}
+
+reach_status ring_create(cl_context context, const cl_command_queue queues[2], struct ring **out,
+			 reach_error *err)
+{
+	struct ring *r = calloc(1, sizeof(*r));
+	int wanted = workers_wanted();
+	reach_status status;
+
+	*out = NULL;
+	if (!r)
+		return fail_memory(err);
+	memcpy(r->queues, queues, sizeof(r->queues));
+	r->waiting_end = &r->waiting;
+	pthread_mutex_init(&r->lock, NULL);
+	pthread_cond_init(&r->has_work, NULL);
+	pthread_cond_init(&r->has_done, NULL);
+	status = pinned_create(&r->pinned, context, queues[UP], (size_t)2 * wanted * SLOT_BYTES,
+			       err);
+	while (!status && r->worker_count < wanted) {
+		struct worker *w = &r->workers[r->worker_count];
+
+		w->ring = r;
+		for (int k = 0; k < 2; k++)
+			w->slots[k].bytes =
+				r->pinned.bytes + (size_t)(2 * r->worker_count + k) * SLOT_BYTES;
+		status = thread_start(&w->thread, "clreach-stage", work, w, err);
+		r->worker_count += !status;
+	}
+	if (status)
+		ring_free(r);
+	else
+		*out = r;
+	return status;
+}
+
+void ring_free(struct ring *r)
+{
+	if (!r)
+		return;
+	threads_stop(&r->lock, &r->has_work, &r->stops);
+	for (int i = 0; i < r->worker_count; i++)
+		pthread_join(r->workers[i].thread, NULL);
+	pinned_free(&r->pinned);
+	free(r);
+}
+
+static bool list_box(const reach_box *box, void *ticket)
+{
+	struct ticket *t = ticket;
+
+	if (t->count == t->room) {
+		reach_box *boxes = reallocarray(t->boxes, t->room = 2 * t->room + 16, sizeof(*box));
+
+		if (!boxes)
+			return false;
+		t->boxes = boxes;
+	}
+	t->boxes[t->count++] = *box;
+	return true;
+}
+
+reach_status ring_begin(struct ring *r, struct ticket *t, const struct copy *c, reach_error *err)
+{
+	int64_t bytes = region_bytes(c->bytes);
+	int64_t pieces = MAX(MIN(bytes / LEAST_PIECE_BYTES, PIECES_OF_SMALL_COPY),
+			     MIN(region_runs(c->bytes) / LEAST_PIECE_ROWS, r->worker_count));
+
+	*t = (struct ticket){.copy = *c,
+			     .piece_bytes = MIN((bytes / MAX(pieces, 1) | 4095) + 1, SLOT_BYTES)};
+	if (c->bytes->failed || !each_rect(c, t->piece_bytes, list_box, t)) {
+		free(t->boxes);
+		return fail_memory(err);
+	}
+	if (!t->count)
+		return REACH_OK;
+	pthread_mutex_lock(&r->lock);
+	*r->waiting_end = t;
+	r->waiting_end = &t->next;
+	pthread_cond_broadcast(&r->has_work);
+	pthread_mutex_unlock(&r->lock);
+	return REACH_OK;
+}
+
+reach_status ring_finish(struct ring *r, struct ticket *t, reach_error *err)
+{
+	pthread_mutex_lock(&r->lock);
+	while (t->done < t->count)
+		pthread_cond_wait(&r->has_done, &r->lock);
+	pthread_mutex_unlock(&r->lock);
+	free(t->boxes);
+	return error_pass(&t->failure, err);
+}

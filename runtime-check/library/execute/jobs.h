@@ -1,0 +1,54 @@
+/* What a call leaves to the context's own thread, so that it need not wait.
+ *
+ * Jobs run one after another, in their place in the caller's queue: a marker tells a job when it
+ * may start, and a gate holds the queue up until it is done. Jobs that follow each other closely
+ * share both. While there are any, they alone plan steps. All of this needs the context's lock.
+ */
+#ifndef RUNTIME_CHECK_LIBRARY_EXECUTE_JOBS_H
+#define RUNTIME_CHECK_LIBRARY_EXECUTE_JOBS_H
+
+#include "runtime-check/library/opencl.h"
+#include "runtime-check/library/thread.h"
+
+struct job {
+	/* With the lock, which it may let go. A failure is the context's, for good. */
+	reach_status (*run)(reach_context *c, struct job *job, reach_error *err);
+	void (*free)(struct job *job);
+	bool follows_caller; /* it may use what the caller's own commands have written */
+	bool is_gated;
+
+	struct job *next;
+	uint64_t number;
+	cl_event gate, done;
+	cl_event *waits; /* the caller's, and the marker */
+	cl_uint wait_count;
+};
+
+struct jobs {
+	struct job *first, *last;
+	uint64_t submitted, running, finished; /* numbers, from 1 */
+	bool may_join; /* the next one needs no marker of its own */
+	bool awaits_caller, stops, has_thread;
+	pthread_t thread;
+	pthread_cond_t has_more, has_finished;
+};
+
+static inline bool jobs_are_done(const struct jobs *j)
+{
+	return j->finished == j->submitted;
+}
+
+/* Takes the job, also on failure. Its number is then "submitted". */
+reach_status jobs_submit(reach_context *c, struct job *job, const reach_options *options,
+			 reach_error *err);
+
+/* These two let go of the lock while they wait. The second does if very many jobs are left that
+ * need nothing from the caller, as a driver does when its queue is full.
+ */
+void jobs_await(reach_context *c, uint64_t number);
+void jobs_throttle(reach_context *c);
+
+/* Without the lock. They are done. */
+void jobs_stop(reach_context *c);
+
+#endif

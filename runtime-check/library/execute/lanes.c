@@ -1,0 +1,224 @@
+/* A task waits for others on the host, not in the driver. So it never runs after one that failed,
+ * and it may wait for a device of another platform.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime-check/library/execute/task.h"
+
+/* Enough to keep the ring and the device busy while the lane's thread waits. */
+enum { IN_FLIGHT = 4 };
+
+struct entry {
+	struct entry *next;
+	struct task task;
+	uint64_t after[MAX_LANES];
+	region bytes;
+	struct place places[];
+};
+
+struct berth {
+	struct entry *entry;
+	bool has_begun;
+	struct flight flight;
+};
+
+struct lane {
+	struct lanes *all;
+	pthread_t thread;
+	bool has_thread;
+	pthread_cond_t may_go;
+	struct entry *waiting, **waiting_end;
+	uint64_t done;
+};
+
+struct lanes {
+	pthread_mutex_t lock;
+	pthread_cond_t are_idle;
+	struct unit *units;
+	_Atomic uint64_t *counts;
+	size_t unfinished;
+	bool stops;
+	reach_error failure;
+	struct lane lanes[MAX_LANES];
+};
+
+static void each_storage(const struct task *t, void (*visit)(struct storage *))
+{
+	visit(t->window.storage);
+	visit(t->source.storage);
+	for (int i = 0; i < t->place_count; i++)
+		visit(t->places[i].storage);
+}
+
+static bool may_go(const struct lane *lane)
+{
+	for (int i = 0; lane->waiting && i < MAX_LANES; i++)
+		if (lane->all->lanes[i].done < lane->waiting->after[i])
+			return false;
+	return lane->waiting;
+}
+
+static reach_status begin(struct lane *lane, struct berth *s, reach_error *err)
+{
+	const struct task *t = &s->entry->task;
+	struct chain *chain = &s->flight.chain;
+	struct unit *u = &lane->all->units[t->lane / LANES];
+
+	if (t->kind == STEP_COPY) {
+		struct copy copy = task_copy(t);
+
+		return link_begin(&u->link, &s->flight, &copy, t->is_pinned, err);
+	}
+	s->flight.is_staged = false;
+	*chain = (struct chain){.queue = t->kind == STEP_RUN ? u->run_queue : u->link.queues[UP]};
+	return task_enqueue(t, chain, ENDS_WITH_EVENT, err) ?: CALL(err, clFlush, chain->queue);
+}
+
+/* The task's storage may be freed here, before any task that waits for room begins. */
+static reach_status finish(struct lane *lane, struct berth *s, reach_error *err)
+{
+	reach_status status =
+		s->has_begun ? link_finish(&lane->all->units[s->entry->task.lane / LANES].link,
+					   &s->flight, err)
+			     : REACH_OK;
+
+	if (s->has_begun && !status)
+		task_count(&s->entry->task, &s->flight.chain, lane->all->counts);
+	each_storage(&s->entry->task, storage_release);
+	region_free(&s->entry->bytes);
+	free(s->entry);
+	return status;
+}
+
+static void announce(struct lane *lane)
+{
+	struct lanes *l = lane->all;
+
+	lane->done++;
+	for (struct lane *other = l->lanes; other < l->lanes + MAX_LANES; other++)
+		if (may_go(other))
+			pthread_cond_signal(&other->may_go);
+	if (!--l->unfinished)
+		pthread_cond_signal(&l->are_idle);
+}
+
+static void *run_lane(void *argument)
+{
+	struct lane *lane = argument;
+	struct lanes *l = lane->all;
+	struct berth berths[IN_FLIGHT];
+	size_t begun = 0, finished = 0;
+	reach_error err;
+
+	pthread_mutex_lock(&l->lock);
+	while (!l->stops) {
+		bool begins = begun < finished + IN_FLIGHT && may_go(lane);
+		struct berth *s = &berths[(begins ? begun : finished) % IN_FLIGHT];
+		reach_status status;
+
+		if (!begins && begun == finished) {
+			pthread_cond_wait(&lane->may_go, &l->lock);
+			continue;
+		}
+		if (begins) {
+			s->entry = lane->waiting;
+			s->has_begun = !l->failure.status;
+			if (!(lane->waiting = s->entry->next))
+				lane->waiting_end = &lane->waiting;
+		}
+		pthread_mutex_unlock(&l->lock);
+		status = !begins	? finish(lane, s, &err)
+			 : s->has_begun ? begin(lane, s, &err)
+					: REACH_OK;
+		pthread_mutex_lock(&l->lock);
+		if (status && !l->failure.status)
+			l->failure = err;
+		*(begins ? &begun : &finished) += 1;
+		if (!begins)
+			announce(lane);
+	}
+	pthread_mutex_unlock(&l->lock);
+	return NULL;
+}
+
+struct lanes *lanes_create(struct unit *units, counters counts)
+{
+	struct lanes *l = calloc(1, sizeof(*l));
+
+	if (!l)
+		return NULL;
+	l->units = units;
+	l->counts = counts;
+	pthread_mutex_init(&l->lock, NULL);
+	pthread_cond_init(&l->are_idle, NULL);
+	for (struct lane *lane = l->lanes; lane < l->lanes + MAX_LANES; lane++) {
+		lane->all = l;
+		lane->waiting_end = &lane->waiting;
+		pthread_cond_init(&lane->may_go, NULL);
+	}
+	return l;
+}
+
+void lanes_free(struct lanes *l)
+{
+	for (int i = 0; l && i < MAX_LANES; i++) {
+		if (!l->lanes[i].has_thread)
+			continue;
+		threads_stop(&l->lock, &l->lanes[i].may_go, &l->stops);
+		pthread_join(l->lanes[i].thread, NULL);
+	}
+	free(l);
+}
+
+void lanes_begin(struct lanes *l, const uint64_t steps[MAX_LANES])
+{
+	pthread_mutex_lock(&l->lock);
+	for (int i = 0; i < MAX_LANES; i++)
+		l->lanes[i].done = steps[i];
+	pthread_mutex_unlock(&l->lock);
+}
+
+reach_status lanes_add(struct lanes *l, const struct task *t, const uint64_t after[MAX_LANES],
+		       reach_error *err)
+{
+	struct lane *lane = &l->lanes[t->lane];
+	reach_status status = REACH_OK;
+	struct entry *e;
+
+	if (!lane->has_thread) {
+
+		status = thread_start(&lane->thread, "clreach-lane", run_lane, lane, err);
+		lane->has_thread = !status;
+	}
+	e = status ? NULL : calloc(1, sizeof(*e) + t->place_count * sizeof(struct place));
+	if (!e)
+		return status ? status : fail_memory(err);
+	e->task = *t;
+	e->task.bytes = &e->bytes;
+	e->task.places = e->places;
+	memcpy(e->after, after, sizeof(e->after));
+	for (int i = 0; i < t->place_count; i++)
+		e->places[i] = t->places[i];
+	if (t->bytes)
+		region_copy(&e->bytes, t->bytes);
+	each_storage(t, storage_retain);
+	pthread_mutex_lock(&l->lock);
+	*lane->waiting_end = e;
+	lane->waiting_end = &e->next;
+	l->unfinished++;
+	if (may_go(lane))
+		pthread_cond_signal(&lane->may_go);
+	status = error_pass(&l->failure, err);
+	pthread_mutex_unlock(&l->lock);
+	return status;
+}
+
+reach_status lanes_finish(struct lanes *l, reach_error *err)
+{
+	pthread_mutex_lock(&l->lock);
+	while (l->unfinished)
+		pthread_cond_wait(&l->are_idle, &l->lock);
+	pthread_mutex_unlock(&l->lock);
+	return error_pass(&l->failure, err);
+}

@@ -1,0 +1,174 @@
+#include "runtime-check/library/execute/session.h"
+
+#include <string.h>
+
+#include "runtime-check/library/call.h"
+#include "runtime-check/library/managed.h"
+
+reach_status session_drain(reach_context *c, reach_error *err)
+{
+	cl_command_queue queue = c->batch_queue;
+	reach_status status;
+
+	if (!queue)
+		return REACH_OK;
+	c->batch_queue = NULL;
+	pthread_mutex_unlock(&c->lock);
+	status = CALL(err, clFinish, queue);
+	if (status) /* its commands may still use the host's memory */
+		clFinish(queue);
+	pthread_mutex_lock(&c->lock);
+	return status;
+}
+
+reach_status session_begin(reach_context *c, enum route route, int device, reach_error *err)
+{
+	cl_command_queue queue = route == ROUTE_BATCH ? c->units[device].run_queue : NULL;
+	reach_status status = c->batch_queue == queue ? REACH_OK : session_drain(c, err);
+	struct order *order = &c->planner.order;
+
+	c->session = (struct session){route, .device = device};
+	c->batch_queue = queue;
+	c->planner.orders = route == ROUTE_LANES;
+	if (status || route != ROUTE_LANES)
+		return status;
+	if (!c->lanes && !(c->lanes = lanes_create(c->units, c->counts)))
+		return fail_memory(err);
+	memcpy(order->complete, order->steps, sizeof(order->steps));
+	lanes_begin(c->lanes, order->steps);
+	return REACH_OK;
+}
+
+reach_status session_end(reach_context *c, reach_status status, reach_error *err)
+{
+	reach_status later;
+
+	if (c->session.route != ROUTE_LANES || !c->lanes)
+		return status;
+	pthread_mutex_unlock(&c->lock);
+	later = lanes_finish(c->lanes, status ? NULL : err);
+	pthread_mutex_lock(&c->lock);
+	return status ? status : later;
+}
+
+static struct place place_of(const struct replica *r, int device)
+{
+	return r->device == HOST ? (struct place){buffer_of(r->of)->shared[device], 0}
+				 : (struct place){r->storage, r->span.start};
+}
+
+static struct task task_of(const struct step *step)
+{
+	struct task t = {step->kind, .lane = step->lane};
+	int device = step->lane / LANES;
+
+	if (step->kind == STEP_RUN) {
+		t.call = call_of(step->work);
+		t.items = step->part->items;
+		t.places = t.call->places;
+		t.place_count = step->work->count;
+		for (int i = 0; i < t.place_count; i++)
+			t.places[i] = place_of(step->replicas[i], device);
+		return t;
+	}
+	t.direction = step->to->device == HOST ? DOWN : UP;
+	t.window = place_of(t.direction == UP ? step->to : step->from, device);
+	t.bytes = step->bytes;
+	if (step->kind == STEP_COPY && step->from->device == step->to->device) {
+		t.source = place_of(step->from, device);
+	} else if (step->kind == STEP_COPY) {
+		t.host = buffer_of(step->to->of)->host;
+		t.is_pinned = buffer_is_pinned(buffer_of(step->to->of), device);
+	}
+	return t;
+}
+
+/* Returns whether the step uses the host's memory, and with "notes" tells the buffers. */
+static bool note_host_uses(reach_context *c, const struct step *step, bool notes, cl_event event)
+{
+	uint64_t job = c->session.route == ROUTE_CALLER ? 0 : c->jobs.running;
+	bool uses = false;
+
+	if (step->kind == STEP_COPY) {
+		bool downloads = step->to->device == HOST;
+
+		uses = downloads || step->from->device == HOST;
+		if (uses && notes)
+			buffer_note_use(buffer_of(step->to->of), downloads, hull_of(step->bytes),
+					job, event);
+	}
+	for (int i = 0; step->kind == STEP_RUN && i < step->work->count; i++) {
+		const struct operand *o = &step->work->operands[i];
+
+		if (step->replicas[i]->device != HOST)
+			continue;
+		uses = true;
+		if (!notes)
+			break;
+		buffer_note_use(buffer_of(o->buffer), READS, hull_of(&step->sets[i].read), job,
+				event);
+		buffer_note_use(buffer_of(o->buffer), WRITES, stored_hull(o, &step->sets[i]), job,
+				event);
+	}
+	return uses;
+}
+
+static reach_status enqueue_for_caller(reach_context *c, const struct step *step,
+				       const struct task *t, reach_error *err)
+{
+	struct session *s = &c->session;
+	struct chain chain = {.queue = c->units[s->device].queue};
+	bool runs = step->kind == STEP_RUN, is_seen = note_host_uses(c, step, false, NULL);
+	reach_status status;
+
+	if (runs) {
+		chain.wait_count = s->options->wait_count;
+		chain.wait_list = s->options->wait_list;
+		is_seen |= chain.wait_count || s->options->event || c->flags & REACH_CHECK;
+	}
+	status = task_enqueue(t, &chain,
+			      !is_seen	  ? ENDS_UNSEEN
+			      : s->blocks ? ENDS_BLOCKING
+					  : ENDS_WITH_EVENT,
+			      err);
+	if (chain.last)
+		note_host_uses(c, step, true, chain.last);
+	if (!status)
+		task_count(t, &chain, c->counts);
+
+	if (runs || step->to->device == HOST) {
+		release_event(*(runs ? &s->launched : &s->last));
+		*(runs ? &s->launched : &s->last) = chain.last;
+	} else {
+		release_event(chain.last);
+	}
+	return status;
+}
+
+reach_status session_take(void *context, const struct step *step, reach_error *err)
+{
+	reach_context *c = context;
+	struct chain chain = {.queue = c->batch_queue};
+	reach_status status;
+	struct task t;
+
+	if (step->kind == STEP_CLOSE) {
+		storage_release(step->from->storage);
+		return REACH_OK;
+	}
+	if (step->kind == STEP_OPEN && !step->to->storage &&
+	    !(step->to->storage =
+		      storage_create(&c->units[step->to->device], step->to->capacity, NULL)))
+		return fail_memory(err);
+	t = task_of(step);
+	if (c->session.route == ROUTE_CALLER)
+		return enqueue_for_caller(c, step, &t, err);
+	note_host_uses(c, step, true, NULL);
+	if (c->session.route == ROUTE_LANES)
+		return lanes_add(c->lanes, &t, step->after, err);
+	status = task_enqueue(&t, &chain, ENDS_UNSEEN, err);
+	release_event(chain.last);
+	if (!status)
+		task_count(&t, &chain, c->counts);
+	return status;
+}

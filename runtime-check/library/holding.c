@@ -1,0 +1,153 @@
+#include "runtime-check/library/holding.h"
+
+#include <stdlib.h>
+
+static reach_status read_box(const reach_buffer *b, const reach_box *box, region *out,
+			     reach_error *err)
+{
+	struct box inner = {
+		(int64_t)box->offset,
+		(int64_t)box->size,
+		2,
+		{{(int64_t)box->rows, box->rows > 1 ? (int64_t)box->row_pitch : 0},
+		 {(int64_t)box->slices, box->slices > 1 ? (int64_t)box->slice_pitch : 0}}};
+
+	if (!box->rows || !box->slices || MAX(box->rows, box->slices) > (size_t)BUFFER_LIMIT)
+		return fail(err, REACH_ERROR_ARGUMENT, "a box cannot have %zu rows and %zu slices",
+			    box->rows, box->slices);
+	if ((wide)box->offset + box->size + wide_mul(box->rows - 1, box->row_pitch) +
+		    wide_mul(box->slices - 1, box->slice_pitch) >
+	    b->size)
+		return fail(err, REACH_ERROR_ARGUMENT,
+			    "the bytes from offset %zu reach past the buffer's %zu", box->offset,
+			    b->size);
+	if (box->size)
+		region_set_box(out, &inner, NULL);
+	return out->failed ? fail_memory(err) : REACH_OK;
+}
+
+reach_status holding_open(struct holding *h, reach_buffer *b, enum side side, const reach_box *box,
+			  reach_mode mode, const reach_options *options, reach_error *err)
+{
+	bool writes = mode != REACH_READ;
+	reach_status status;
+
+	*h = (struct holding){.buffer = b, .side = side, .mode = mode, .in = &b->coherence.host};
+	if (check_options(options, 0, err))
+		return REACH_ERROR_ARGUMENT;
+	if ((unsigned)mode > REACH_OVERWRITE)
+		return fail(err, REACH_ERROR_ARGUMENT, "there is no access mode %d", (int)mode);
+	if (writes && side == LENT && b->read_only)
+		return fail(err, REACH_ERROR_ARGUMENT,
+			    "a read-only buffer cannot be lent for writing");
+	status = read_box(b, box ? box : &(reach_box){0, b->size, 1, 0, 1, 0}, &h->bytes, err);
+	context_lock(b->context);
+	if (!status &&
+	    hold_conflicts(&b->coherence, side == LENT ? ACQUIRED : LENT, &h->bytes, writes))
+		status = fail(err, REACH_ERROR_BUSY,
+			      side == LENT ? "the bytes are acquired: release them first"
+					   : "the bytes are lent: reclaim them first");
+	if (!status && !(h->hold = hold_ask(&b->coherence, side, &h->bytes, writes)))
+		status = fail_memory(err);
+	return status ? holding_close(h, 0, status) : REACH_OK;
+}
+
+reach_status holding_close(struct holding *h, uintptr_t owner, reach_status status)
+{
+	if (!status)
+		hold_assign(&h->buffer->coherence, h->hold, owner);
+	else if (h->hold)
+		hold_withdraw(&h->buffer->coherence, h->hold);
+	pthread_mutex_unlock(&h->buffer->context->lock);
+	region_free(&h->bytes);
+	return status;
+}
+
+bool holding_lacks(struct holding *h)
+{
+	region *missing = &h->buffer->context->scratch[0];
+
+	if (h->mode == REACH_OVERWRITE)
+		return false;
+	coherence_missing(h->in, &h->bytes, missing);
+	return !region_is_empty(missing);
+}
+
+static bool wants_lanes(struct holding *h)
+{
+	reach_context *c = h->buffer->context;
+	const struct pool *pool = c->planner.pools;
+	struct estimate e = {0};
+
+	if (h->in->device != HOST && pool->used > pool->room.total)
+		return true;
+	if (h->mode == REACH_OVERWRITE || length_of(hull_of(&h->bytes)) < LINK_SMALL_BYTES)
+		return false;
+	estimate_fetch(h->buffer, h->in->device, &h->bytes, 0, &e);
+	return link_pays(&c->units->link, &e, 1);
+}
+
+bool holding_is_quick(struct holding *h)
+{
+	return jobs_are_done(&h->buffer->context->jobs) && !wants_lanes(h);
+}
+
+static reach_status fetch_and_grant(struct holding *h, reach_error *err)
+{
+	reach_status status = h->mode == REACH_OVERWRITE ? REACH_OK
+							 : plan_fetch(&h->buffer->context->planner,
+								      h->in, &h->bytes, err);
+
+	if (!status)
+		hold_grant(h->in, h->side, &h->bytes, h->mode != REACH_READ);
+	return status;
+}
+
+reach_status holding_grant(struct holding *h, bool blocks, reach_error *err)
+{
+	reach_context *c = h->buffer->context;
+
+	session_begin(c, ROUTE_CALLER, 0, NULL);
+	c->session.blocks = blocks;
+	return fetch_and_grant(h, err);
+}
+
+static reach_status run(reach_context *c, struct job *job, reach_error *err)
+{
+	struct holding *h = (struct holding *)job;
+	bool uses_lanes = wants_lanes(h);
+	reach_status status;
+
+	if (uses_lanes)
+		prepare_link(h->buffer, &h->bytes, 0);
+	status = session_begin(c, uses_lanes ? ROUTE_LANES : ROUTE_BATCH, 0, err);
+	if (!status && h->in->device != HOST && uses_lanes)
+		status = plan_trim(&c->planner, 0, err);
+	return session_end(c, status ?: fetch_and_grant(h, err), err);
+}
+
+static void free_holding(struct job *job)
+{
+	region_free(&((struct holding *)job)->bytes);
+	free(job);
+}
+
+reach_status holding_submit(const struct holding *h, const reach_options *options, reach_error *err)
+{
+	reach_context *c = h->buffer->context;
+	struct holding *copy = malloc(sizeof(*copy));
+	reach_status status;
+
+	if (!copy)
+		return fail_memory(err);
+	*copy = *h;
+	copy->job = (struct job){run, free_holding, .is_gated = h->side == LENT};
+	copy->bytes = (region){0};
+	region_copy(&copy->bytes, &h->bytes);
+	status = jobs_submit(c, &copy->job, options, err);
+	/* Until the job has run, the table does not know that the bytes will be written. */
+	if (!status)
+		buffer_note_use(h->buffer, h->mode != REACH_READ, hull_of(&h->bytes),
+				c->jobs.submitted, NULL);
+	return status;
+}
