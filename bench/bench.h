@@ -19,6 +19,9 @@ struct bench {
 void report(const struct bench *b, const char *name, double ours, double baseline, const char *unit,
 	    cJSON *more);
 
+/* Whether the command line names that case, or none. */
+bool is_wanted(const struct bench *b, const char *name);
+
 /* Sorts them. */
 double median(double *values, int count);
 
@@ -32,10 +35,12 @@ double ask_program(const char *const *argv);
 double enqueue_cost(const struct host *host);
 
 void bench_analyze(const struct bench *b);
+void bench_beyond(const struct bench *b);
 void bench_launch(const struct bench *b);
 void bench_layer(const struct bench *b);
 void bench_recorded(const struct bench *b);
 void bench_sparse(const struct bench *b);
+void bench_stream(const struct bench *b);
 void bench_trace(const struct bench *b);
 
 /* What two of those run in another process. Each prints one number. */

@@ -6,8 +6,10 @@
 #include "bench/bench.h"
 
 static const char help[] =
-	"Usage: clreach-bench GROUP [--json] [FILE]...\n"
+	"Usage: clreach-bench GROUP [--json] [CASE|FILE]...\n"
 	"  sparse     a launch on a small part of 256 MiB buffers, against whole copies\n"
+	"  stream     launches on all of 4 KiB to 1 GiB, against write, launch and read\n"
+	"  beyond     a stencil that the device has no room for, against one that fits\n"
 	"  launch     the cost of a launch's regions, against the driver's enqueue\n"
 	"  analyze    clreach analyze on each FILE, against $CLANG -O2 (default: clang-19)\n"
 	"  recorded   first and later evaluations of the launches that each FILE lists\n"
@@ -44,6 +46,14 @@ void report(const struct bench *b, const char *name, double ours, double baselin
 	cJSON_Delete(more);
 }
 
+bool is_wanted(const struct bench *b, const char *name)
+{
+	for (int i = 0; i < b->file_count; i++)
+		if (!strcmp(b->files[i], name))
+			return true;
+	return !b->file_count;
+}
+
 static int ascending(const void *a, const void *b)
 {
 	return (*(const double *)a > *(const double *)b) -
@@ -62,6 +72,8 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(const struct bench *);
 	} groups[] = {{"sparse", bench_sparse},
+		      {"stream", bench_stream},
+		      {"beyond", bench_beyond},
 		      {"launch", bench_launch},
 		      {"analyze", bench_analyze},
 		      {"recorded", bench_recorded},

@@ -1,11 +1,13 @@
 /* A seeded mix of launches, host reads, host writes and loans, on managed buffers in poisoned
- * device memory and on plain ones that are copied whole. The two must agree bit for bit.
+ * device memory or in place and on plain ones that are copied whole. The two must agree bit for
+ * bit, whatever the budget and the number of parts.
  */
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <stdbool.h>
 
 #include "tests/testing.h"
 
-enum { EDGE = 48, COUNT = EDGE * EDGE, BUFFERS = 3, SEEDS = 40, STEPS = 150 };
+enum { EDGE = 48, COUNT = EDGE * EDGE, BUFFERS = 3, SEEDS = 60, STEPS = 150 };
 #define BYTES (COUNT * sizeof(unsigned))
 
 /* Each takes (in, out, k), and has no race where it may be given one buffer twice. */
@@ -26,11 +28,13 @@ static const char *const names[] = {"add",	"maybe",     "checkered", "byte",
 enum { KERNELS = 8, IN_PLACE = 5 };
 
 static struct {
+	cl_command_queue plain_queue; /* so that nothing waits for the managed work */
 	cl_kernel plain[KERNELS];
 	reach_kernel *managed[KERNELS];
 	cl_mem mems[BUFFERS];
 	reach_buffer *buffers[BUFFERS];
-	unsigned expected[BUFFERS][COUNT], wrapped[BUFFERS][COUNT];
+	reach_context *context;
+	_Alignas(128) unsigned expected[BUFFERS][COUNT], wrapped[BUFFERS][COUNT];
 } rig;
 
 static reach_range random_range(void)
@@ -65,12 +69,24 @@ static void set_plain_args(int kernel, cl_mem in, cl_mem out, int k)
 static void launch_plain(int kernel, int in, int out, int k, const reach_range *range)
 {
 	for (int i = 0; i < BUFFERS; i++)
-		CHECK(clEnqueueWriteBuffer(host.queue, rig.mems[i], CL_TRUE, 0, BYTES,
+		CHECK(clEnqueueWriteBuffer(rig.plain_queue, rig.mems[i], CL_TRUE, 0, BYTES,
 					   rig.expected[i], 0, NULL, NULL));
 	set_plain_args(kernel, rig.mems[in], rig.mems[out], k);
-	host_launch(&host, rig.plain[kernel], range);
-	CHECK(clEnqueueReadBuffer(host.queue, rig.mems[out], CL_TRUE, 0, BYTES, rig.expected[out],
-				  0, NULL, NULL));
+	host_launch(&(struct host){.queue = rig.plain_queue}, rig.plain[kernel], range);
+	CHECK(clEnqueueReadBuffer(rig.plain_queue, rig.mems[out], CL_TRUE, 0, BYTES,
+				  rig.expected[out], 0, NULL, NULL));
+}
+
+static void set_budget(uint64_t bytes)
+{
+	assert_ok(reach_context_set(rig.context, REACH_DEVICE_BUDGET, bytes, &host_error));
+}
+
+static void change_settings(void)
+{
+	set_budget(random_below(4) ? BYTES / 8 + random_below(3 * BYTES) : 0);
+	assert_ok(reach_context_set(rig.context, REACH_PARTS_PER_LAUNCH,
+				    random_below(2) * random_below(9), &host_error));
 }
 
 static void launch(void)
@@ -78,13 +94,20 @@ static void launch(void)
 	int kernel = (int)random_below(KERNELS), in = (int)random_below(BUFFERS),
 	    k = (int)random_below(16);
 	int out = (in + (kernel >= IN_PLACE) + (int)random_below(2)) % BUFFERS;
+	reach_options options = {.flags = random_below(3) ? 0 : REACH_TO_HOST};
 	reach_range range = random_range();
+	reach_status status;
 
 	launch_plain(kernel, in, out, k, &range);
 	assert_ok(reach_kernel_set_buffer(rig.managed[kernel], 0, rig.buffers[in], &host_error));
 	assert_ok(reach_kernel_set_buffer(rig.managed[kernel], 1, rig.buffers[out], &host_error));
 	assert_ok(reach_kernel_set_arg(rig.managed[kernel], 2, sizeof(k), &k, &host_error));
-	assert_ok(reach_kernel_launch(rig.managed[kernel], &range, NULL, &host_error));
+	status = reach_kernel_launch(rig.managed[kernel], &range, &options, &host_error);
+	if (status == REACH_ERROR_DEVICE_MEMORY) {
+		set_budget(2 * BYTES);
+		status = reach_kernel_launch(rig.managed[kernel], &range, &options, &host_error);
+	}
+	assert_ok(status);
 }
 
 static void lend(void)
@@ -94,6 +117,7 @@ static void lend(void)
 	int i = (int)random_below(BUFFERS);
 	cl_mem mem;
 
+	set_budget(BYTES + random_below(BYTES));
 	launch_plain(0, i, i, 5, &range);
 	assert_ok(
 		reach_buffer_lend(rig.buffers[i], &box, REACH_READ_WRITE, NULL, &mem, &host_error));
@@ -106,7 +130,17 @@ static void use_on_host(int i, reach_mode mode, const reach_range *range)
 {
 	reach_box box = box_of(range);
 
-	assert_ok(reach_buffer_acquire_box(rig.buffers[i], &box, mode, &host_error));
+	if (random_below(2)) {
+		assert_ok(reach_buffer_acquire_box(rig.buffers[i], &box, mode, &host_error));
+	} else {
+		cl_event ready;
+
+		assert_ok(reach_buffer_enqueue_acquire(rig.buffers[i], &box, mode,
+						       &(reach_options){.event = &ready},
+						       &host_error));
+		CHECK(clWaitForEvents(1, &ready));
+		clReleaseEvent(ready);
+	}
 	for (size_t y = range->offset[1]; y < range->offset[1] + range->global[1]; y++) {
 		for (size_t at = y * EDGE + range->offset[0];
 		     at < y * EDGE + range->offset[0] + range->global[0]; at++) {
@@ -120,22 +154,24 @@ static void use_on_host(int i, reach_mode mode, const reach_range *range)
 	reach_buffer_release(rig.buffers[i]);
 }
 
-static void run_seed(reach_context *context)
+static void run_seed(bool changes_settings)
 {
 	for (int i = 0; i < BUFFERS; i++) {
 		for (int at = 0; at < COUNT; at++)
 			rig.wrapped[i][at] = rig.expected[i][at] = random_below(1000000);
-		assert_ok(reach_buffer_wrap(context, rig.wrapped[i], BYTES, 0, &rig.buffers[i],
+		assert_ok(reach_buffer_wrap(rig.context, rig.wrapped[i], BYTES, 0, &rig.buffers[i],
 					    &host_error));
 	}
 	for (int step = 0; step < STEPS; step++) {
-		unsigned action = random_below(9);
+		unsigned action = random_below(10);
 		reach_range range = random_range();
 
 		if (action <= REACH_OVERWRITE)
 			use_on_host((int)random_below(BUFFERS), (reach_mode)action, &range);
 		else if (action == 3)
 			lend();
+		else if (action == 4 && changes_settings)
+			change_settings();
 		else
 			launch();
 	}
@@ -145,27 +181,27 @@ static void run_seed(reach_context *context)
 	}
 }
 
-static void managed_equals_plain(void **state)
+static void compare(unsigned flags)
 {
-	reach_context *context;
 	reach_program *program;
 
-	(void)state;
-	assert_ok(reach_context_create(host.queue, REACH_POISON, &context, &host_error));
-	assert_ok(reach_program_create(context, source, NULL, NULL, &program, &host_error));
+	assert_ok(reach_context_create(host.queue, flags, &rig.context, &host_error));
+	assert_ok(reach_program_create(rig.context, source, NULL, NULL, &program, &host_error));
 	for (int i = 0; i < KERNELS; i++) {
 		rig.plain[i] = host_kernel(&host, source, "", names[i]);
 		assert_ok(reach_kernel_create(program, names[i], &rig.managed[i], &host_error));
 		assert_null(reach_kernel_fallback(rig.managed[i]));
 	}
+	rig.plain_queue = clCreateCommandQueue(host.context, host.device, 0, NULL);
 	for (int i = 0; i < BUFFERS; i++)
 		rig.mems[i] = host_buffer(&host, BYTES);
 	for (unsigned seed = 0; seed < SEEDS; seed++) {
 		random_seed(seed);
-		run_seed(context);
+		run_seed(seed >= SEEDS / 3);
 	}
-	reach_context_free(context);
+	reach_context_free(rig.context);
 	reach_program_free(program);
+	clReleaseCommandQueue(rig.plain_queue);
 	for (int i = 0; i < KERNELS; i++) {
 		clReleaseKernel(rig.plain[i]);
 		reach_kernel_free(rig.managed[i]);
@@ -174,9 +210,22 @@ static void managed_equals_plain(void **state)
 		clReleaseMemObject(rig.mems[i]);
 }
 
+static void in_separate_memory(void **state)
+{
+	(void)state;
+	compare(REACH_POISON);
+}
+
+static void in_place_where_the_device_can(void **state)
+{
+	(void)state;
+	compare(0);
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = {cmocka_unit_test(managed_equals_plain)};
+	const struct CMUnitTest tests[] = {cmocka_unit_test(in_separate_memory),
+					   cmocka_unit_test(in_place_where_the_device_can)};
 
 	return cmocka_run_group_tests(tests, open_test_host, close_test_host);
 }

@@ -6,8 +6,13 @@
 
 enum direction { UP, DOWN };
 
-/* From ordinary memory by the driver; from pinned memory; from ordinary memory through a ring. */
-enum way { WAY_PAGEABLE, WAY_PINNED, WAY_STAGED, WAYS };
+enum way {
+	WAY_PAGEABLE, /* from ordinary memory, by the driver */
+	WAY_PINNED,
+	WAY_STAGED, /* from ordinary memory through pinned, by several threads */
+	WAY_BOUNCED, /* the same by the calling thread */
+	WAYS
+};
 
 /* In seconds. */
 struct cost {
@@ -33,7 +38,7 @@ static inline double cost_seconds(const struct cost *c, struct load load)
 	return load.rows ? c->fixed + c->per_byte * load.bytes + c->per_row * load.rows : 0;
 }
 
-/* For memory that is pinned, or else the quicker of the other two. */
+/* For memory that is pinned, or else the quicker of the driver and staging. */
 enum way best_way(const struct costs *c, enum direction direction, struct load load,
 		  bool is_pinned);
 

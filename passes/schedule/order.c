@@ -18,6 +18,7 @@ struct mark {
 };
 
 struct history {
+	uint64_t opening; /* the step that gave the replica its memory */
 	int count;
 	struct mark marks[MAX_MARKS]; /* the oldest first; those past the count are spare */
 };
@@ -31,7 +32,7 @@ void history_free(struct history *h)
 
 void order_free(struct order *o)
 {
-	region_free(&o->whole);
+	region_free(&o->stored);
 	region_free(&o->scratch);
 }
 
@@ -74,8 +75,12 @@ static bool use(struct order *o, int lane, struct replica *in, const region *byt
 	struct mark *m;
 
 	in->history = h;
-	if (!h || !bytes->count)
-		return h && !bytes->failed;
+	if (!h || bytes->failed)
+		return false;
+	/* A launch uses a window even if it touches none of its bytes. */
+	if (in->device != HOST)
+		o->after[LANES * in->device + LANE_IN] =
+			MAX(o->after[LANES * in->device + LANE_IN], h->opening);
 	for (int i = h->count - 1; i >= 0; i--) {
 		m = &h->marks[i];
 		if (m->step <= o->complete[m->lane])
@@ -105,8 +110,8 @@ static bool use_operands(struct order *o, const struct step *s)
 		if (operand->granule) {
 			struct interval hull = stored_hull(operand, &s->sets[i]);
 
-			region_set_range(&o->whole, hull.start, hull.end);
-			written = &o->whole;
+			region_set_range(&o->stored, hull.start, hull.end);
+			written = &o->stored;
 		}
 		ok = use(o, s->lane, s->replicas[i], &s->sets[i].read, false) &&
 		     use(o, s->lane, s->replicas[i], written, true);
@@ -126,8 +131,9 @@ bool order_step(struct order *o, struct step *step)
 	if (step->kind == STEP_OPEN) {
 		memcpy(o->after, o->freeing, sizeof(o->after));
 		follow_all(o->after, step->to->history);
-		region_set_range(&o->whole, 0, REGION_LIMIT);
-		ok = use(o, step->lane, step->to, &o->whole, true);
+		ok = use(o, step->lane, step->to, &(region){0}, true);
+		if (ok)
+			step->to->history->opening = o->steps[step->lane] + 1;
 	} else if (step->kind == STEP_COPY) {
 		ok = use(o, step->lane, step->from, step->bytes, false) &&
 		     use(o, step->lane, step->to, step->bytes, true);

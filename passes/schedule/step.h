@@ -41,7 +41,7 @@ struct order {
 	uint64_t complete[MAX_LANES]; /* for certain; the caller sets them */
 	uint64_t freeing[MAX_LANES]; /* the last that used the memory of a closed window */
 	uint64_t after[MAX_LANES];
-	region whole, scratch;
+	region stored, scratch;
 };
 
 /* Sets the step's "after", and counts it. Returns false if memory runs out. */

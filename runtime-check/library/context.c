@@ -25,8 +25,6 @@ reach_status reach_context_create(cl_command_queue queue, unsigned flags, reach_
 			     .units = calloc(1, sizeof(struct unit)),
 			     .embedded_lock = PTHREAD_MUTEX_INITIALIZER,
 			     .lock = PTHREAD_MUTEX_INITIALIZER,
-			     .jobs = {.has_more = PTHREAD_COND_INITIALIZER,
-				      .has_finished = PTHREAD_COND_INITIALIZER},
 			     .watch_end = &c->watches};
 	planner_init(&c->planner);
 	c->planner.take = session_take;

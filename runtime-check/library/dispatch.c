@@ -189,8 +189,10 @@ static reach_status launch_now(reach_kernel *k, const reach_options *options, re
 		context_watch(c, s->launched, "an earlier clEnqueueNDRangeKernel");
 	if (!status && k->tracer)
 		status = check_trace(k, s->launched, err);
-	/* The launch stands if a download is refused: an acquisition will try that again. */
-	if (!status)
+	/* Without an event to wait for, a download is quicker when the host comes for it. If one is
+	 * refused the launch stands, and an acquisition will try again.
+	 */
+	if (!status && options->event)
 		plan_results(&c->planner, &k->call.work, NULL);
 	last = s->last ?: s->launched;
 	if (s->last)

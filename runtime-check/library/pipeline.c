@@ -41,6 +41,7 @@ static uint64_t best_parts(const struct call *call, int device, const struct est
 bool call_is_worth_lanes(const struct call *call, int device)
 {
 	const struct work *w = &call->work;
+	struct link *link = &call->kernel->program->context->units[device].link;
 	struct estimate e;
 	int64_t spans = 0;
 
@@ -50,10 +51,9 @@ bool call_is_worth_lanes(const struct call *call, int device)
 				 (w->operands[i].to_host ? length_of(hull_of(&w->whole[i].write))
 							 : 0);
 	if (spans < LINK_SMALL_BYTES)
-		return false;
+		return link_is_due(link);
 	call_estimate(call, device, &e);
-	return e.weight && link_pays(&call->kernel->program->context->units[device].link, &e,
-				     best_parts(call, device, &e));
+	return e.weight && link_pays(link, &e, best_parts(call, device, &e));
 }
 
 /* Without the lock. Leaves "out" empty for a launch in one part. */

@@ -86,9 +86,9 @@ static reach_status examine(struct search *s, reach_error *err)
 	return REACH_OK;
 }
 
-static struct hash cache_key(struct search *s)
+static struct hash cache_key(struct search *s, const char *kind)
 {
-	const char *text = arena_printf(&s->arena, CLREACH_VERSION "\n%s\n%s",
+	const char *text = arena_printf(&s->arena, CLREACH_VERSION "%s\n%s\n%s", kind,
 					hash_source(s->build->source).hex, s->build->options);
 
 	for (const struct macro *m = s->macros; m < s->macros + s->macro_count; m++)
@@ -114,7 +114,7 @@ static reach_status ask_analyzer(struct search *s, const char *variant, reach_er
 /* Sets the candidate, from the cache if that has one whose headers are unchanged. */
 static reach_status analyse(struct search *s, reach_error *err)
 {
-	struct hash key = cache_key(s);
+	struct hash key = cache_key(s, "");
 	char *cached = cache_load(key);
 	struct summary summary;
 	reach_status status = cached ? summary_read(&summary, cached, strlen(cached), "", NULL)
@@ -190,6 +190,7 @@ static reach_status find_variant(struct search *s, const char *kind, const reach
 {
 	reach_status status = try_search(s, err);
 	const char *found;
+	struct hash key;
 
 	if (status)
 		return status;
@@ -198,8 +199,16 @@ static reach_status find_variant(struct search *s, const char *kind, const reach
 			 strcmp(found, expected->summary.origin.flat_hash) != 0))
 		return fail(err, REACH_ERROR_ANALYZER,
 			    "a header has changed since the program was built");
+	key = cache_key(s, arena_printf(&s->arena, "%s %s", kind, found));
+	*out = found ? cache_load_json(key) : NULL;
+	if (cJSON_IsString(cJSON_GetObjectItem(*out, "source")) &&
+	    cJSON_IsString(cJSON_GetObjectItem(*out, "options")))
+		return REACH_OK;
+	cJSON_Delete(*out);
 	status = ask_analyzer(s, kind, err);
 	*out = status ? NULL : cJSON_Parse(s->reply.summary);
+	if (*out)
+		cache_store(key, s->reply.summary);
 	return status || *out ? status : fail_memory(err);
 }
 

@@ -1,8 +1,11 @@
 #include "runtime-check/library/thread.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
 #include <time.h>
+
+#define AWAKE_SECONDS 300e-6
 
 reach_status thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument,
 			  reach_error *err)
@@ -26,11 +29,36 @@ reach_status thread_start(pthread_t *thread, const char *name, void *(*run)(void
 	return REACH_OK;
 }
 
-void threads_stop(pthread_mutex_t *lock, pthread_cond_t *changed, bool *stops)
+void bell_wait(struct bell *b, pthread_mutex_t *lock)
+{
+	double end = seconds_now() + AWAKE_SECONDS;
+	unsigned rings = b->rings;
+
+	pthread_mutex_unlock(lock);
+	while (b->rings == rings && seconds_now() < end)
+		sched_yield();
+	while (pthread_mutex_trylock(lock)) {
+		if (seconds_now() > end) {
+			pthread_mutex_lock(lock);
+			break;
+		}
+		sched_yield();
+	}
+	if (b->rings == rings)
+		pthread_cond_wait(&b->condition, lock);
+}
+
+void bell_ring(struct bell *b)
+{
+	b->rings++;
+	pthread_cond_broadcast(&b->condition);
+}
+
+void threads_stop(pthread_mutex_t *lock, struct bell *changed, bool *stops)
 {
 	pthread_mutex_lock(lock);
 	*stops = true;
-	pthread_cond_broadcast(changed);
+	bell_ring(changed);
 	pthread_mutex_unlock(lock);
 }
 

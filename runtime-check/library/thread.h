@@ -3,6 +3,7 @@
 #define RUNTIME_CHECK_LIBRARY_THREAD_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 #include "passes/base/error.h"
@@ -11,8 +12,20 @@
 reach_status thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument,
 			  reach_error *err);
 
+/* A condition variable on which a thread stays awake for a moment: waking an idle core can take
+ * longer than a copy does. Zeroed, it is ready.
+ */
+struct bell {
+	pthread_cond_t condition;
+	atomic_uint rings;
+};
+
+/* With the lock. A wait may end for no reason. */
+void bell_wait(struct bell *b, pthread_mutex_t *lock);
+void bell_ring(struct bell *b);
+
 /* Sets a flag that the lock guards, and wakes all who wait for it. */
-void threads_stop(pthread_mutex_t *lock, pthread_cond_t *changed, bool *stops);
+void threads_stop(pthread_mutex_t *lock, struct bell *changed, bool *stops);
 
 double seconds_now(void);
 

@@ -93,6 +93,7 @@ reach_status unit_init(struct unit *u, cl_command_queue queue, unsigned flags, r
 	if (ask_limits(u, err) || link_init(&u->link, u->context, u->id, err) ||
 	    queue_create(u->context, u->id, 0, &u->run_queue, err))
 		return REACH_ERROR_OPENCL;
+	u->link.may_bounce = true;
 	u->shared_alignment = flags & (REACH_POISON | REACH_CHECK) ? 0 : find_shared_alignment(u);
 	return REACH_OK;
 }

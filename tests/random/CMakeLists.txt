@@ -1,6 +1,6 @@
 # The preludes are compiled when the test runs, so the executable carries them as text.
 set(texts "")
-foreach(name plain trace native opencl traced)
+foreach(name plain trace native opencl traced parts)
 	set(path "${CMAKE_CURRENT_SOURCE_DIR}/prelude/${name}.h")
 	set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
 	file(READ "${path}" bytes HEX)
@@ -10,8 +10,8 @@ endforeach()
 file(CONFIGURE OUTPUT preludes.c CONTENT "${texts}")
 
 add_executable(clreach-random generate.c grammar.c judge.c launches.c main.c native.c opencl.c
-	report.c "${CMAKE_CURRENT_BINARY_DIR}/preludes.c")
-target_link_libraries(clreach-random PRIVATE clreach-analysis OpenCL::OpenCL)
+	parts.c report.c "${CMAKE_CURRENT_BINARY_DIR}/preludes.c")
+target_link_libraries(clreach-random PRIVATE clreach-analysis clreach-host)
 clreach_place(clreach-random RUNTIME "${CMAKE_INSTALL_FULL_BINDIR}")
 if(TARGET clreach-analyzer)
 	add_dependencies(clreach-random clreach-analyzer)
@@ -19,3 +19,4 @@ endif()
 
 add_test(NAME random-native COMMAND clreach-random --seed 1 --count 300)
 add_test(NAME random-opencl COMMAND clreach-random --seed 1001 --count 20 --opencl)
+add_test(NAME random-parts COMMAND clreach-random --seed 2001 --count 60 --parts)

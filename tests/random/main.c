@@ -20,6 +20,7 @@ static const char help[] =
 	"  --seed FIRST   the first kernel's seed (default 1)\n"
 	"  --count N      how many kernels, with consecutive seeds (default 1)\n"
 	"  --opencl       run them on the first OpenCL device, not as C compiled by cc\n"
+	"  --parts        compare whole launches with ones in random parts, on a device\n"
 	"  --patience N   give a kernel up as slow after N seconds (default 4; 0 for never)\n"
 	"  --show         print the kernels and their launches, and check nothing\n"
 	"  --source FILE  check an edited copy of what --show printed for the seed\n"
@@ -32,7 +33,7 @@ struct campaign {
 	unsigned long seed, count, patience_seconds;
 	const struct backend *backend;
 	const char *source;
-	bool show;
+	bool show, in_parts;
 	struct tally *tally; /* shared with the processes that judge */
 };
 
@@ -143,7 +144,10 @@ static void check_sample(const struct campaign *run, const struct sample *s,
 		die("%s", err.message);
 	for (int i = 0; i < LAUNCHES; i++)
 		execute(run, s, i, &outcomes[i]);
-	judge_apart(run, s, model, outcomes);
+	if (run->in_parts)
+		compare_parts(s, outcomes, run->tally);
+	else
+		judge_apart(run, s, model, outcomes);
 }
 
 /* Where the analyzer fails, halves the samples until it is clear on which. */
@@ -229,6 +233,7 @@ static struct campaign read_options(int argc, char **argv)
 					      {"patience", required_argument, NULL, 't'},
 					      {"source", required_argument, NULL, 'f'},
 					      {"opencl", no_argument, NULL, 'o'},
+					      {"parts", no_argument, NULL, 'a'},
 					      {"show", no_argument, NULL, 'p'},
 					      {"help", no_argument, NULL, 'h'},
 					      {0}};
@@ -251,6 +256,9 @@ static struct campaign read_options(int argc, char **argv)
 			break;
 		case 'o':
 			run.backend = &backend_opencl;
+			break;
+		case 'a':
+			run.in_parts = true;
 			break;
 		case 'p':
 			run.show = true;
@@ -284,5 +292,5 @@ int main(int argc, char **argv)
 	for (unsigned long done = 0; done < run.count; done += BATCH)
 		check_batch(&run, run.seed + done, (int)MIN(run.count - done, BATCH));
 	print_tally(run.tally);
-	return run.tally->unsound || run.tally->broken;
+	return run.tally->unsound || run.tally->broken || (run.in_parts && !run.tally->parts);
 }

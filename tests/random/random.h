@@ -23,7 +23,7 @@ extern const struct type_info {
 
 extern const char *const buffer_names[BUFFERS], *const scalar_names[SCALARS];
 extern const char prelude_plain[], prelude_trace[], prelude_native[], prelude_opencl[],
-	prelude_traced[];
+	prelude_traced[], prelude_parts[];
 
 struct sample {
 	unsigned long seed;
@@ -81,6 +81,7 @@ struct tally {
 	long kernels, launches, dropped, undefined;
 	long unsound, broken, slow; /* kernels */
 	long sets, exact_sets; /* of those that are not empty */
+	long cut_launches, parts;
 	double slowest_seconds;
 	unsigned long slowest_seed;
 	int current_launch; /* with the effort, what was being evaluated at a crash */
@@ -90,6 +91,11 @@ struct tally {
 /* judge.c: evaluates the launches, reports what their outcomes contradict, and counts. */
 void judge(const struct sample *s, const struct model *m, const struct outcome outcomes[LAUNCHES],
 	   struct tally *tally);
+
+/* parts.c: runs the launches that are defined in parts, and reports those that differ from the
+ * whole. */
+void compare_parts(const struct sample *s, const struct outcome outcomes[LAUNCHES],
+		   struct tally *tally);
 
 /* report.c */
 void print_kernel(const struct sample *s);

@@ -66,6 +66,10 @@ void print_tally(const struct tally *t)
 	printf("%ld kernels, %ld launches (%ld with signed overflow; %ld more dropped)\n",
 	       t->kernels, t->launches, t->undefined, t->dropped);
 	printf("%ld unsound, %ld broken, %ld slow\n", t->unsound, t->broken, t->slow);
+	if (t->cut_launches) {
+		printf("%ld launches were cut into %ld parts\n", t->cut_launches, t->parts);
+		return;
+	}
 	printf("%.1f%% of %ld non-empty sets exact\n",
 	       100.0 * (double)t->exact_sets / (double)MAX(t->sets, 1), t->sets);
 	printf("slowest evaluation: %.3f s, seed %lu\n", t->slowest_seconds, t->slowest_seed);

@@ -4,13 +4,14 @@
 
 #include "passes/base/wide.h"
 
-/* Opening takes about as long as the driver does to copy this much, with a row counting so. */
-enum { OPENING_BYTES = 256 << 20, ROW_WEIGHT = 512 };
+/* Opening takes about as long as the driver does to copy this much, with rows and copies counting
+ * so. */
+enum { OPENING_BYTES = 256 << 20, ROW_WEIGHT = 512, COPY_WEIGHT = 64 << 10 };
 
-/* A launch or an acquisition passes from thread to thread this many times as often as the smallest
- * staged copy does.
+/* To pass a job from thread to thread, when they are asleep, takes this many times as long as the
+ * smallest staged copy does when they are awake.
  */
-enum { HANDOVERS = 6 };
+enum { HANDOVERS = 12 };
 
 /* Copies may overlap a kernel too, whose time is not known. That is worth one part in this many. */
 enum { GAMBLE_ONE_IN = 40 };
@@ -33,6 +34,7 @@ reach_status link_init(struct link *l, cl_context context, cl_device_id device, 
 void link_free(struct link *l)
 {
 	ring_free(l->ring);
+	bounce_free(&l->bounce);
 	if (l->scratch)
 		clReleaseMemObject(l->scratch);
 	for (int i = UP; i <= DOWN; i++)
@@ -40,32 +42,62 @@ void link_free(struct link *l)
 			clReleaseCommandQueue(l->queues[i]);
 }
 
-int link_knows(struct link *l, const char *host)
+struct known_host link_recall(struct link *l, const char *host)
 {
-	int answer = -1;
+	struct known_host found = {0};
 
 	pthread_mutex_lock(&l->lock);
-	for (unsigned i = 0; i < MIN(l->known_count, LINK_KNOWN_HOSTS) && answer < 0; i++)
-		answer = l->known[i].host == host ? l->known[i].is_pinned : -1;
+	for (unsigned i = 0; i < MIN(l->known_count, LINK_KNOWN_HOSTS); i++)
+		if (l->known[i].host == host && l->known[i].sample_bytes > found.sample_bytes)
+			found = l->known[i];
 	pthread_mutex_unlock(&l->lock);
-	return answer;
+	return found;
+}
+
+static bool bouncing_pays(const struct link *l, enum direction direction, struct load load)
+{
+	/* The driver's copy would also need an event, which makes it a little slower than measured.
+	 */
+	return l->bounce.pinned.bytes && load.bytes <= BOUNCE_MOST_BYTES &&
+	       cost_seconds(&l->costs.of[WAY_BOUNCED][direction], load) <
+		       1.1 * cost_seconds(&l->costs.of[WAY_PAGEABLE][direction], load);
+}
+
+bool link_bounces(struct link *l, const struct copy *c)
+{
+	return l->is_open && bouncing_pays(l, c->direction, load_of(c->bytes)) &&
+	       !link_recall(l, c->host).is_pinned && bounce_admit(&l->bounce, c);
+}
+
+void link_count(struct link *l, const region *bytes)
+{
+	if (!l->is_cpu && !l->is_open)
+		l->traffic += COPY_WEIGHT + MIN(region_bytes(bytes), LINK_SMALL_BYTES);
+}
+
+bool link_is_due(const struct link *l)
+{
+	return !l->is_open && l->traffic >= OPENING_BYTES;
 }
 
 void link_estimate(struct link *l, enum direction direction, const region *bytes, const char *host,
 		   struct estimate *e)
 {
 	struct load load = load_of(bytes);
-	int is_pinned;
+	bool is_pinned;
 
 	e->weight += load.bytes + ROW_WEIGHT * load.rows;
 	if (!l->is_open || !load.rows)
 		return;
-	is_pinned = host ? link_knows(l, host) : 1;
+	is_pinned = !host || link_recall(l, host).is_pinned;
 
-	e->plain += cost_seconds(&l->costs.of[is_pinned > 0 ? WAY_PINNED : WAY_PAGEABLE][direction],
-				 load);
+	e->plain += cost_seconds(
+		&l->costs.of[is_pinned				 ? WAY_PINNED
+			     : bouncing_pays(l, direction, load) ? WAY_BOUNCED
+								 : WAY_PAGEABLE][direction],
+		load);
 	e->best[direction] += cost_seconds(
-		&l->costs.of[best_way(&l->costs, direction, load, is_pinned > 0)][direction], load);
+		&l->costs.of[best_way(&l->costs, direction, load, is_pinned)][direction], load);
 }
 
 bool link_pays(struct link *l, const struct estimate *e, uint64_t parts)
@@ -97,7 +129,7 @@ reach_status link_begin(struct link *l, struct flight *f, const struct copy *c, 
 	f->chain = (struct chain){.queue = l->queues[c->direction]};
 	f->is_staged = l->is_open && l->ring && !c->source.mem &&
 		       best_way(&l->costs, c->direction, load_of(c->bytes),
-				is_pinned || link_knows(l, c->host) > 0) == WAY_STAGED;
+				is_pinned || link_recall(l, c->host).is_pinned) == WAY_STAGED;
 	if (f->is_staged) {
 		status = ring_begin(l->ring, &f->ticket, c, err);
 		f->is_staged = !status;

@@ -8,26 +8,33 @@
 
 #include <stdatomic.h>
 
+#include "runtime-check/library/copy/bounce.h"
 #include "runtime-check/library/copy/ring.h"
 #include "runtime-check/library/thread.h"
 
 /* No copy that spans less gains from the link's threads. */
 enum { LINK_SMALL_BYTES = 256 << 10, LINK_KNOWN_HOSTS = 64 };
 
+/* What a link has found out about memory that it did not pin; zeros if nothing. */
+struct known_host {
+	const char *host;
+	int64_t sample_bytes;
+	bool is_pinned;
+};
+
 struct link {
 	cl_context context;
 	cl_command_queue queues[2]; /* by direction */
 	bool is_cpu; /* so its copies are memcpy, and staging would double them */
+	bool may_bounce; /* its owner sets this before it is opened */
 	atomic_bool is_open; /* then the next three do not change */
 	struct costs costs;
 	struct ring *ring; /* or NULL */
 	cl_mem scratch;
+	struct bounce bounce;
 	atomic_llong traffic;
 	pthread_mutex_t opening, lock;
-	struct {
-		const char *host;
-		bool is_pinned;
-	} known[LINK_KNOWN_HOSTS];
+	struct known_host known[LINK_KNOWN_HOSTS];
 	unsigned known_count;
 };
 
@@ -52,13 +59,18 @@ void link_estimate(struct link *l, enum direction direction, const region *bytes
  */
 bool link_pays(struct link *l, const struct estimate *e, uint64_t parts);
 
+/* Counts a copy that was left to the driver, and tells whether they add up to opening the link. */
+void link_count(struct link *l, const region *bytes);
+bool link_is_due(const struct link *l);
+
+/* Whether a copy of ordinary memory should go through the bounce buffer, which has admitted it. */
+bool link_bounces(struct link *l, const struct copy *c);
+
 /* Into how many parts to cut, so that filling the pipeline costs as much as the parts themselves.
  */
 uint64_t link_best_parts(const struct link *l, const struct estimate *e);
 
-/* 1 if the link has found that the caller pinned the memory, 0 if not, and -1 if it has not looked.
- */
-int link_knows(struct link *l, const char *host);
+struct known_host link_recall(struct link *l, const char *host);
 
 struct flight {
 	bool is_staged;

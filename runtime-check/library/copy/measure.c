@@ -5,15 +5,30 @@
 
 #include "passes/base/wide.h"
 #include "runtime-check/library/copy/link.h"
-#include "runtime-check/library/copy/pinned.h"
 
-enum { LONG_BYTES = 4 << 20, ROW_BYTES = 64, ROWS = 4096, SAMPLE_BYTES = 1 << 20, TRIALS = 3 };
+enum { LONG_BYTES = 16 << 20, MIDDLE_BYTES = 4 << 20, LEAST_SAMPLE_BYTES = 64 << 10 };
+enum { ROW_BYTES = 64, ROW_PITCH = 1024, TRIALS = 3 };
+
+static reach_status copy_once(struct link *l, enum way way, const struct copy *c)
+{
+	struct chain chain = {.queue = l->queues[c->direction]};
+	reach_status status;
+	struct ticket ticket;
+
+	if (way == WAY_STAGED)
+		return ring_begin(l->ring, &ticket, c, NULL) ?: ring_finish(l->ring, &ticket, NULL);
+	status = way == WAY_BOUNCED && bounce_admit(&l->bounce, c)
+			 ? bounce_send(&l->bounce, &chain, c, NULL)
+			 : enqueue_copy(&chain, c, ENDS_BLOCKING, NULL);
+	release_event(chain.last);
+	return CALL(NULL, clFinish, chain.queue) ?: status;
+}
 
 /* The least time of a copy between the link's scratch and the host, or NaN. */
-static double time_copy(struct link *l, struct ring *ring, enum direction direction,
-			const char *host, int64_t size, int64_t rows)
+static double time_copy(struct link *l, enum way way, enum direction direction, const char *host,
+			int64_t size, int64_t rows)
 {
-	struct box box = {0, size, 1, {{rows, LONG_BYTES / ROWS}}};
+	struct box box = {0, size, 1, {{rows, ROW_PITCH}}};
 	region bytes = {0};
 	struct copy copy = {direction, &bytes, {l->scratch, LONG_BYTES, 0}, .host = (char *)host};
 	reach_status status = REACH_OK;
@@ -21,50 +36,60 @@ static double time_copy(struct link *l, struct ring *ring, enum direction direct
 
 	region_set_box(&bytes, &box, NULL);
 	for (int i = 0; i < TRIALS && !status; i++) {
-		struct flight f = {.is_staged = ring, .chain = {.queue = l->queues[direction]}};
 		double start = seconds_now();
 
-		if (ring)
-			status = ring_begin(ring, &f.ticket, &copy, NULL)
-					 ?: ring_finish(ring, &f.ticket, NULL);
-		else
-			status = enqueue_copy(&f.chain, &copy, ENDS_BLOCKING, NULL)
-					 ?: CALL(NULL, clFinish, f.chain.queue);
+		status = copy_once(l, way, &copy);
 		least = fmin(least, seconds_now() - start);
-		release_event(f.chain.last);
 	}
 	region_free(&bytes);
 	return status ? NAN : least;
 }
 
-static bool measure_way(struct link *l, struct ring *ring, const char *host, struct cost costs[2])
+/* Staging shows its rate only on a copy that keeps several threads busy. */
+static bool measure_way(struct link *l, enum way way, const char *host)
 {
-	for (enum direction d = UP; d <= DOWN; d++) {
-		double whole = time_copy(l, ring, d, host, LONG_BYTES, 1);
-		double rows = time_copy(l, ring, d, host, ROW_BYTES, ROWS);
-		double fixed = time_copy(l, ring, d, host, ROW_BYTES, 1);
+	int64_t size = way == WAY_STAGED    ? LONG_BYTES
+		       : way == WAY_BOUNCED ? BOUNCE_MOST_BYTES
+					    : MIDDLE_BYTES;
+	int64_t rows = size / ROW_PITCH;
 
-		if (isnan(whole + rows + fixed))
+	for (enum direction d = UP; d <= DOWN; d++) {
+		double whole = time_copy(l, way, d, host, size, 1);
+		double strided = time_copy(l, way, d, host, ROW_BYTES, rows);
+		double fixed = time_copy(l, way, d, host, ROW_BYTES, 1);
+
+		if (isnan(whole + strided + fixed))
 			return false;
-		costs[d] = (struct cost){fixed, MAX(whole - fixed, whole / 2) / LONG_BYTES,
-					 MAX(rows - fixed, 0) / ROWS};
+		l->costs.of[way][d] =
+			(struct cost){fixed, MAX(whole - fixed, whole / 2) / (double)size,
+				      MAX(strided - fixed, 0) / (double)rows};
 	}
 	return true;
 }
 
-static bool measure(struct link *l, char *host, struct pinned *pinned)
+static bool measure(struct link *l, char *host)
 {
 	struct cost(*of)[2] = l->costs.of;
 
 	l->scratch = clCreateBuffer(l->context, CL_MEM_READ_WRITE, LONG_BYTES, NULL, NULL);
-	if (!l->scratch || !measure_way(l, NULL, memset(host, 1, LONG_BYTES), of[WAY_PAGEABLE]))
+	if (!l->scratch || !measure_way(l, WAY_PAGEABLE, memset(host, 1, LONG_BYTES)))
 		return false;
-	memcpy(of[WAY_PINNED], of[WAY_PAGEABLE], sizeof(*of));
-	memcpy(of[WAY_STAGED], of[WAY_PAGEABLE], sizeof(*of));
-	return l->is_cpu || (!pinned_create(pinned, l->context, l->queues[UP], LONG_BYTES, NULL) &&
-			     measure_way(l, NULL, pinned->bytes, of[WAY_PINNED]) &&
-			     !ring_create(l->context, l->queues, &l->ring, NULL) &&
-			     measure_way(l, l->ring, host, of[WAY_STAGED]));
+	for (enum way way = WAY_PINNED; way < WAYS; way++)
+		memcpy(of[way], of[WAY_PAGEABLE], sizeof(*of));
+	if (l->is_cpu)
+		return true;
+	if (pinned_create(&l->bounce.pinned, l->context, l->queues[UP], BOUNCE_BYTES, NULL) ||
+	    !measure_way(l, WAY_PINNED, l->bounce.pinned.bytes) ||
+	    !measure_way(l, WAY_BOUNCED, host) ||
+	    ring_create(l->context, l->queues, &l->ring, NULL) || !measure_way(l, WAY_STAGED, host))
+		return false;
+	/* A moment in which the cores were busy must not rule staging out: two threads do twice
+	 * what one does. */
+	for (enum direction d = UP; d <= DOWN; d++)
+		of[WAY_STAGED][d].per_byte =
+			fmin(of[WAY_STAGED][d].per_byte,
+			     fmax(of[WAY_PINNED][d].per_byte, of[WAY_BOUNCED][d].per_byte / 2));
+	return true;
 }
 
 void link_open(struct link *l)
@@ -72,14 +97,14 @@ void link_open(struct link *l)
 	pthread_mutex_lock(&l->opening);
 	if (!l->is_open) {
 		char *host = malloc(LONG_BYTES);
-		struct pinned pinned = {0};
 
-		l->costs.are_measured = host && measure(l, host, &pinned);
+		l->costs.are_measured = host && measure(l, host);
 		if (!l->costs.are_measured) {
 			ring_free(l->ring);
 			l->ring = NULL;
 		}
-		pinned_free(&pinned);
+		if (!l->costs.are_measured || !l->may_bounce)
+			bounce_free(&l->bounce);
 		free(host);
 		l->is_open = true;
 	}
@@ -88,29 +113,32 @@ void link_open(struct link *l)
 
 static bool find_sample(const struct box *box, void *sample)
 {
-	if (box->size >= LINK_SMALL_BYTES)
+	if (box->size >= LEAST_SAMPLE_BYTES)
 		*(struct box *)sample =
-			(struct box){.offset = box->offset, .size = MIN(box->size, SAMPLE_BYTES)};
-	return box->size < LINK_SMALL_BYTES;
+			(struct box){.offset = box->offset, .size = MIN(box->size, MIDDLE_BYTES)};
+	return box->size < LEAST_SAMPLE_BYTES;
 }
 
-/* A wrong answer, as for an address that is used anew, costs time and nothing else. */
+/* A wrong answer, as for an address that is used anew, costs only time. A wrong yes costs far more,
+ * so the sample must be nearly as quick as pinned memory, and a larger one is tried when it comes.
+ */
 void link_examine(struct link *l, const char *host, const region *bytes)
 {
-	struct box sample = {0};
+	struct box sample;
+	struct known_host known;
 	struct load load;
 	double quick, slow;
-	bool is_pinned;
 
-	if (!l->ring || link_knows(l, host) >= 0 || region_each_box(bytes, 2, find_sample, &sample))
+	if (!l->is_open || !l->ring || region_each_box(bytes, 2, find_sample, &sample) ||
+	    2 * link_recall(l, host).sample_bytes > sample.size)
 		return;
 	load = (struct load){(double)sample.size, 1};
 	quick = cost_seconds(&l->costs.of[WAY_PINNED][UP], load);
 	slow = cost_seconds(&l->costs.of[WAY_PAGEABLE][UP], load);
-	is_pinned = time_copy(l, NULL, UP, host + sample.offset, sample.size, 1) <
-		    (2 * quick + slow) / 3;
+	known = (struct known_host){host, sample.size,
+				    time_copy(l, WAY_PAGEABLE, UP, host + sample.offset,
+					      sample.size, 1) < quick + (slow - quick) / 6};
 	pthread_mutex_lock(&l->lock);
-	l->known[l->known_count % LINK_KNOWN_HOSTS].host = host;
-	l->known[l->known_count++ % LINK_KNOWN_HOSTS].is_pinned = is_pinned;
+	l->known[l->known_count++ % LINK_KNOWN_HOSTS] = known;
 	pthread_mutex_unlock(&l->lock);
 }

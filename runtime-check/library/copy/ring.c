@@ -4,11 +4,9 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 #include "passes/base/wide.h"
+#include "runtime-check/library/copy/pack.h"
 #include "runtime-check/library/copy/pinned.h"
 #include "runtime-check/library/thread.h"
 
@@ -36,45 +34,12 @@ struct ring {
 	cl_command_queue queues[2];
 	struct pinned pinned;
 	pthread_mutex_t lock;
-	pthread_cond_t has_work, has_done;
+	struct bell has_work, has_done;
 	struct ticket *waiting, **waiting_end; /* those with boxes left to take */
 	bool stops;
 	int worker_count;
 	struct worker workers[MAX_WORKERS];
 };
-
-/* Past the cache, which spares reading the lines that are about to be overwritten. */
-static void copy_out(char *to, const char *from, size_t size)
-{
-#ifdef __SSE2__
-	if (size >= 4096) {
-		size_t at = -(uintptr_t)to % 64;
-
-		memcpy(to, from, at);
-		for (; at + 64 <= size; at += 64)
-			for (size_t i = at; i < at + 64; i += 16)
-				_mm_stream_si128((void *)(to + i),
-						 _mm_loadu_si128((const void *)(from + i)));
-		_mm_sfence();
-		to += at, from += at, size -= at;
-	}
-#endif
-	memcpy(to, from, size);
-}
-
-static void move_rows(const struct copy *c, const reach_box *b, char *packed)
-{
-	for (size_t slice = 0; slice < b->slices; slice++) {
-		char *row = c->host + b->offset + slice * b->slice_pitch;
-
-		for (size_t i = 0; i < b->rows; i++, packed += b->size) {
-			if (c->direction == UP)
-				memcpy(packed, row + i * b->row_pitch, b->size);
-			else
-				copy_out(row + i * b->row_pitch, packed, b->size);
-		}
-	}
-}
 
 /* With the lock. */
 static void take_piece(struct ring *r, struct slot *s)
@@ -101,7 +66,7 @@ static void start_piece(struct ring *r, struct slot *s)
 	for (size_t i = s->first; i < s->end && !s->failure.status;
 	     packed += box_bytes(&t->boxes[i++])) {
 		if (t->copy.direction == UP)
-			move_rows(&t->copy, &t->boxes[i], packed);
+			pack_box(t->copy.host, &t->boxes[i], packed);
 		enqueue_packed(&chain, &t->copy, &t->boxes[i], packed, &s->failure);
 	}
 	if (!s->failure.status)
@@ -119,7 +84,7 @@ static void finish_piece(struct slot *s)
 	release_event(s->event);
 	for (size_t i = s->first; i < s->end && t->copy.direction == DOWN && !s->failure.status;
 	     packed += box_bytes(&t->boxes[i++]))
-		move_rows(&t->copy, &t->boxes[i], packed);
+		unpack_box(t->copy.host, &t->boxes[i], packed, true);
 }
 
 static void *work(void *worker)
@@ -135,7 +100,7 @@ static void *work(void *worker)
 		if (r->waiting)
 			take_piece(r, fresh);
 		if (!fresh->ticket && !t) {
-			pthread_cond_wait(&r->has_work, &r->lock);
+			bell_wait(&r->has_work, &r->lock);
 			continue;
 		}
 		pthread_mutex_unlock(&r->lock);
@@ -147,7 +112,7 @@ static void *work(void *worker)
 		if (t && old->failure.status)
 			t->failure = old->failure;
 		if (t && (t->done += old->end - old->first) == t->count)
-			pthread_cond_broadcast(&r->has_done);
+			bell_ring(&r->has_done);
 		old->ticket = NULL;
 	}
 	pthread_mutex_unlock(&r->lock);
@@ -177,8 +142,6 @@ reach_status ring_create(cl_context context, const cl_command_queue queues[2], s
 	memcpy(r->queues, queues, sizeof(r->queues));
 	r->waiting_end = &r->waiting;
 	pthread_mutex_init(&r->lock, NULL);
-	pthread_cond_init(&r->has_work, NULL);
-	pthread_cond_init(&r->has_done, NULL);
 	status = pinned_create(&r->pinned, context, queues[UP], (size_t)2 * wanted * SLOT_BYTES,
 			       err);
 	while (!status && r->worker_count < wanted) {
@@ -241,7 +204,7 @@ reach_status ring_begin(struct ring *r, struct ticket *t, const struct copy *c, 
 	pthread_mutex_lock(&r->lock);
 	*r->waiting_end = t;
 	r->waiting_end = &t->next;
-	pthread_cond_broadcast(&r->has_work);
+	bell_ring(&r->has_work);
 	pthread_mutex_unlock(&r->lock);
 	return REACH_OK;
 }
@@ -250,7 +213,7 @@ reach_status ring_finish(struct ring *r, struct ticket *t, reach_error *err)
 {
 	pthread_mutex_lock(&r->lock);
 	while (t->done < t->count)
-		pthread_cond_wait(&r->has_done, &r->lock);
+		bell_wait(&r->has_done, &r->lock);
 	pthread_mutex_unlock(&r->lock);
 	free(t->boxes);
 	return error_pass(&t->failure, err);

@@ -19,7 +19,7 @@ static reach_status await_turn(reach_context *c, const struct job *job, reach_er
 	reach_status status = REACH_OK;
 
 	c->jobs.awaits_caller = true;
-	pthread_cond_broadcast(&c->jobs.has_finished);
+	bell_ring(&c->jobs.has_finished);
 	pthread_mutex_unlock(&c->lock);
 	for (cl_uint i = 0; i < job->wait_count; i++)
 		status = await_event(job->waits[i], "a command that was waited for",
@@ -49,7 +49,7 @@ static void conclude(reach_context *c, struct job *job)
 	drop(job);
 	pthread_mutex_lock(&c->lock);
 	c->jobs.finished = number;
-	pthread_cond_broadcast(&c->jobs.has_finished);
+	bell_ring(&c->jobs.has_finished);
 	if (done) {
 		pthread_mutex_unlock(&c->lock);
 		settle_event(done, status);
@@ -68,7 +68,7 @@ static void *run_jobs(void *context)
 		struct job *job = j->first;
 
 		if (!job) {
-			pthread_cond_wait(&j->has_more, &c->lock);
+			bell_wait(&j->has_more, &c->lock);
 			continue;
 		}
 		j->running = job->number;
@@ -141,7 +141,7 @@ reach_status jobs_submit(reach_context *c, struct job *job, const reach_options 
 	*(j->last ? &j->last->next : &j->first) = job;
 	j->last = job;
 	j->may_join = true;
-	pthread_cond_signal(&j->has_more);
+	bell_ring(&j->has_more);
 	return REACH_OK;
 }
 
@@ -150,13 +150,13 @@ void jobs_await(reach_context *c, uint64_t number)
 	if (c->jobs.finished < number)
 		c->jobs.may_join = false;
 	while (c->jobs.finished < number)
-		pthread_cond_wait(&c->jobs.has_finished, &c->lock);
+		bell_wait(&c->jobs.has_finished, &c->lock);
 }
 
 void jobs_throttle(reach_context *c)
 {
 	while (c->jobs.submitted - c->jobs.finished > MAX_JOBS && !c->jobs.awaits_caller)
-		pthread_cond_wait(&c->jobs.has_finished, &c->lock);
+		bell_wait(&c->jobs.has_finished, &c->lock);
 }
 
 void jobs_stop(reach_context *c)

@@ -30,7 +30,7 @@ struct jobs {
 	bool may_join; /* the next one needs no marker of its own */
 	bool awaits_caller, stops, has_thread;
 	pthread_t thread;
-	pthread_cond_t has_more, has_finished;
+	struct bell has_more, has_finished;
 };
 
 static inline bool jobs_are_done(const struct jobs *j)

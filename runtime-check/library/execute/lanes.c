@@ -27,14 +27,14 @@ struct lane {
 	struct lanes *all;
 	pthread_t thread;
 	bool has_thread;
-	pthread_cond_t may_go;
+	struct bell may_go;
 	struct entry *waiting, **waiting_end;
 	uint64_t done;
 };
 
 struct lanes {
 	pthread_mutex_t lock;
-	pthread_cond_t are_idle;
+	struct bell are_idle;
 	struct unit *units;
 	_Atomic uint64_t *counts;
 	size_t unfinished;
@@ -98,9 +98,9 @@ static void announce(struct lane *lane)
 	lane->done++;
 	for (struct lane *other = l->lanes; other < l->lanes + MAX_LANES; other++)
 		if (may_go(other))
-			pthread_cond_signal(&other->may_go);
+			bell_ring(&other->may_go);
 	if (!--l->unfinished)
-		pthread_cond_signal(&l->are_idle);
+		bell_ring(&l->are_idle);
 }
 
 static void *run_lane(void *argument)
@@ -118,7 +118,7 @@ static void *run_lane(void *argument)
 		reach_status status;
 
 		if (!begins && begun == finished) {
-			pthread_cond_wait(&lane->may_go, &l->lock);
+			bell_wait(&lane->may_go, &l->lock);
 			continue;
 		}
 		if (begins) {
@@ -151,11 +151,9 @@ struct lanes *lanes_create(struct unit *units, counters counts)
 	l->units = units;
 	l->counts = counts;
 	pthread_mutex_init(&l->lock, NULL);
-	pthread_cond_init(&l->are_idle, NULL);
 	for (struct lane *lane = l->lanes; lane < l->lanes + MAX_LANES; lane++) {
 		lane->all = l;
 		lane->waiting_end = &lane->waiting;
-		pthread_cond_init(&lane->may_go, NULL);
 	}
 	return l;
 }
@@ -208,7 +206,7 @@ reach_status lanes_add(struct lanes *l, const struct task *t, const uint64_t aft
 	lane->waiting_end = &e->next;
 	l->unfinished++;
 	if (may_go(lane))
-		pthread_cond_signal(&lane->may_go);
+		bell_ring(&lane->may_go);
 	status = error_pass(&l->failure, err);
 	pthread_mutex_unlock(&l->lock);
 	return status;
@@ -218,7 +216,7 @@ reach_status lanes_finish(struct lanes *l, reach_error *err)
 {
 	pthread_mutex_lock(&l->lock);
 	while (l->unfinished)
-		pthread_cond_wait(&l->are_idle, &l->lock);
+		bell_wait(&l->are_idle, &l->lock);
 	pthread_mutex_unlock(&l->lock);
 	return error_pass(&l->failure, err);
 }

@@ -113,6 +113,22 @@ static bool note_host_uses(reach_context *c, const struct step *step, bool notes
 	return uses;
 }
 
+/* An upload is packed at once, so nothing may be on its way to those bytes. */
+static bool may_bounce(reach_context *c, const struct step *step, const struct task *t,
+		       const struct copy *copy)
+{
+	struct link *link = &c->units[c->session.device].link;
+	reach_buffer *b = buffer_of(step->to->of);
+
+	link_count(link, t->bytes);
+	if (t->is_pinned || (t->direction == DOWN && !c->session.blocks) ||
+	    intervals_meet(hull_of(t->bytes), b->busy[WRITES]))
+		return false;
+	if (b->host_kind == HOST_WRAPPED)
+		link_examine(link, b->host, t->bytes);
+	return link_bounces(link, copy);
+}
+
 static reach_status enqueue_for_caller(reach_context *c, const struct step *step,
 				       const struct task *t, reach_error *err)
 {
@@ -120,17 +136,23 @@ static reach_status enqueue_for_caller(reach_context *c, const struct step *step
 	struct chain chain = {.queue = c->units[s->device].queue};
 	bool runs = step->kind == STEP_RUN, is_seen = note_host_uses(c, step, false, NULL);
 	reach_status status;
+	struct copy copy;
 
 	if (runs) {
 		chain.wait_count = s->options->wait_count;
 		chain.wait_list = s->options->wait_list;
 		is_seen |= chain.wait_count || s->options->event || c->flags & REACH_CHECK;
 	}
-	status = task_enqueue(t, &chain,
-			      !is_seen	  ? ENDS_UNSEEN
-			      : s->blocks ? ENDS_BLOCKING
-					  : ENDS_WITH_EVENT,
-			      err);
+	if (t->host)
+		copy = task_copy(t);
+	if (t->host && may_bounce(c, step, t, &copy))
+		status = bounce_send(&c->units[s->device].link.bounce, &chain, &copy, err);
+	else
+		status = task_enqueue(t, &chain,
+				      !is_seen	  ? ENDS_UNSEEN
+				      : s->blocks ? ENDS_BLOCKING
+						  : ENDS_WITH_EVENT,
+				      err);
 	if (chain.last)
 		note_host_uses(c, step, true, chain.last);
 	if (!status)

@@ -17,7 +17,9 @@ struct trace {
 	unsigned char touched[BUFFERS][2][MAX_BUFFER_BYTES];
 	unsigned char outside[BUFFERS][2];
 	unsigned char undefined; /* an optimised build might do anything */
+	unsigned char unspecified; /* it might get another result from some operation */
 	unsigned char out_of_fuel;
+	unsigned char data[MAX_BUFFER_BYTES]; /* what was read from the last buffer */
 };
 
 #endif

@@ -48,6 +48,12 @@ static ulong arbitrary(struct tracer *t, ulong key)
 	}
 }
 
+static ulong unspecified(struct tracer *t, ulong key)
+{
+	t->trace->unspecified = 1;
+	return arbitrary(t, key);
+}
+
 static struct place moved(struct place p, ulong bytes)
 {
 	p.offset += bytes;
@@ -68,6 +74,8 @@ __attribute__((noinline)) static ulong touch(struct tracer *t, struct place p, u
 				t->trace->outside[p.buffer][kind] = 1;
 		}
 	}
+	for (ulong i = 0; p.buffer == BUFFERS - 1 && i < size && start + i < MAX_BUFFER_BYTES; i++)
+		t->trace->data[start + i] = arbitrary(t, start) >> 8 * i;
 	return arbitrary(t, start);
 }
 
@@ -106,42 +114,42 @@ static ulong undefined_if(struct tracer *t, int undefined, ulong value)
 	}                                                                                          \
 	static T div_##T(struct tracer *t, T a, T b)                                               \
 	{                                                                                          \
-		return TRAPS(T, a, b) ? (T)arbitrary(t, a) : a / b;                                \
+		return TRAPS(T, a, b) ? (T)unspecified(t, a) : a / b;                              \
 	}                                                                                          \
 	static T rem_##T(struct tracer *t, T a, T b)                                               \
 	{                                                                                          \
-		return TRAPS(T, a, b) ? (T)arbitrary(t, a) : a % b;                                \
+		return TRAPS(T, a, b) ? (T)unspecified(t, a) : a % b;                              \
 	}
 
-#define DEFINE_ORDER(T, UNSIGNED)                                          \
-	static T min_##T(T a, T b)                                         \
-	{                                                                  \
-		return min(a, b);                                          \
-	}                                                                  \
-	static T max_##T(T a, T b)                                         \
-	{                                                                  \
-		return max(a, b);                                          \
-	}                                                                  \
-	static T clamp_##T(struct tracer *t, T a, T lo, T hi)              \
-	{                                                                  \
-		return lo > hi ? (T)arbitrary(t, a) : (T)clamp(a, lo, hi); \
-	}                                                                  \
-	static UNSIGNED abs_##T(T a)                                       \
-	{                                                                  \
-		return a == TOP_BIT(T) ? (UNSIGNED)a : (UNSIGNED)abs(a);   \
+#define DEFINE_ORDER(T, UNSIGNED)                                            \
+	static T min_##T(T a, T b)                                           \
+	{                                                                    \
+		return min(a, b);                                            \
+	}                                                                    \
+	static T max_##T(T a, T b)                                           \
+	{                                                                    \
+		return max(a, b);                                            \
+	}                                                                    \
+	static T clamp_##T(struct tracer *t, T a, T lo, T hi)                \
+	{                                                                    \
+		return lo > hi ? (T)unspecified(t, a) : (T)clamp(a, lo, hi); \
+	}                                                                    \
+	static UNSIGNED abs_##T(T a)                                         \
+	{                                                                    \
+		return a == TOP_BIT(T) ? (UNSIGNED)a : (UNSIGNED)abs(a);     \
 	}
 
 #define FITS_24(T, a) ((ulong)((long)a + (IS_SIGNED(T) << 23)) < 1 << 24)
-#define DEFINE_24(T)                                                                            \
-	static T mul24_##T(struct tracer *t, T a, T b)                                          \
-	{                                                                                       \
-		mul_##T(t, a, b);                                                               \
-		return FITS_24(T, a) && FITS_24(T, b) ? (T)mul24(a, b) : (T)arbitrary(t, a);    \
-	}                                                                                       \
-	static T mad24_##T(struct tracer *t, T a, T b, T c)                                     \
-	{                                                                                       \
-		add_##T(t, mul_##T(t, a, b), c);                                                \
-		return FITS_24(T, a) && FITS_24(T, b) ? (T)mad24(a, b, c) : (T)arbitrary(t, a); \
+#define DEFINE_24(T)                                                                              \
+	static T mul24_##T(struct tracer *t, T a, T b)                                            \
+	{                                                                                         \
+		mul_##T(t, a, b);                                                                 \
+		return FITS_24(T, a) && FITS_24(T, b) ? (T)mul24(a, b) : (T)unspecified(t, a);    \
+	}                                                                                         \
+	static T mad24_##T(struct tracer *t, T a, T b, T c)                                       \
+	{                                                                                         \
+		add_##T(t, mul_##T(t, a, b), c);                                                  \
+		return FITS_24(T, a) && FITS_24(T, b) ? (T)mad24(a, b, c) : (T)unspecified(t, a); \
 	}
 
 /* clang-format off */
@@ -154,7 +162,7 @@ DEFINE_24(int) DEFINE_24(uint)
 
 static int to_int(struct tracer *t, float x)
 {
-	return x >= -0x1p31f && x < 0x1p31f ? (int)x : (int)arbitrary(t, 0);
+	return x >= -0x1p31f && x < 0x1p31f ? (int)x : (int)unspecified(t, 0);
 }
 /* clang-format on */
 
