@@ -6,7 +6,7 @@ option(CLREACH_RUNTIME_ONLY "Build libclreach alone, which needs no LLVM" OFF)
 option(CLREACH_STATIC_LLVM "Link LLVM into the analyzer, which then starts in a third of the time" ON)
 option(CLREACH_DEVELOPER "Build the examples, the benchmarks and the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CLREACH_WERROR "Treat warnings as errors" OFF)
-option(CLREACH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(CLREACH_SANITIZE "" CACHE STRING "ON for AddressSanitizer and UndefinedBehaviorSanitizer, or thread")
 set(CLREACH_LLVM "" CACHE STRING "The major version of LLVM (default: 19, else 22 down to 16)")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

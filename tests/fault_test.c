@@ -17,6 +17,7 @@ static const char source[] =
 
 struct scene {
 	unsigned flags;
+	bool is_large;
 	size_t rows;
 	reach_summary *summary;
 	reach_context *context;
@@ -98,9 +99,10 @@ static void look_later(struct scene *s, cl_event after)
 {
 	cl_event ready;
 
-	if (!ok(s, reach_buffer_enqueue_acquire(s->out, NULL, REACH_READ,
-						&(reach_options){0, after != NULL, &after, &ready},
-						&host_error)))
+	if (!ok(s, reach_buffer_enqueue_acquire(
+			   s->out, NULL, REACH_READ,
+			   &(reach_options){0, after != NULL, after ? &after : NULL, &ready},
+			   &host_error)))
 		return;
 	if (completes(ready))
 		check_result(s);
@@ -144,7 +146,7 @@ static const char *perform(struct scene s, long fault, int *failures)
 		s.arrays[0][at] = (int)at;
 		s.arrays[1][at] = 0;
 	}
-	faults_arm(fault);
+	faults_arm(fault, s.is_large);
 	if (set_up(&s))
 		play(&s);
 	reach_context_free(s.context);
@@ -156,16 +158,17 @@ static const char *perform(struct scene s, long fault, int *failures)
 	CHECK(clFinish(host.queue));
 	if (faults_live_objects() != live)
 		fail_with("objects leak after a failure of", struck);
-	if (!struck)
-		assert_int_equal(s.failures, 0);
+	if (!struck && s.failures)
+		fail_with("without a fault", host_error.message);
 	*failures += s.failures > 0;
 	return struck;
 }
 
 /* Some failures are survived, such as that of a measurement or a release. */
-static void sweep(unsigned flags, size_t rows, bool poses_as_gpu, long stride)
+static void sweep(unsigned flags, bool poses_as_gpu)
 {
-	struct scene s = {flags, rows, .summary = summary_of(source, "")};
+	struct scene s = {flags, poses_as_gpu, poses_as_gpu ? 1024 : 8,
+			  .summary = summary_of(source, "")};
 	long fault = 1;
 	int failures = 0;
 
@@ -174,9 +177,9 @@ static void sweep(unsigned flags, size_t rows, bool poses_as_gpu, long stride)
 		s.arrays[i] = aligned_alloc(4096, bytes_of(&s));
 	perform(s, 0, &failures);
 	while (perform(s, fault, &failures))
-		fault += stride;
+		fault++;
 	print_message("%ld calls, %d errors\n", fault - 1, failures);
-	assert_true(failures > fault / stride / 3);
+	assert_true(failures > fault / 3);
 	faults_pose_as_gpu(false);
 	reach_summary_free(s.summary);
 	free(s.arrays[0]);
@@ -186,13 +189,13 @@ static void sweep(unsigned flags, size_t rows, bool poses_as_gpu, long stride)
 static void in_separate_memory(void **state)
 {
 	(void)state;
-	sweep(REACH_POISON, 16, false, 1);
+	sweep(REACH_POISON, false);
 }
 
 static void in_place_where_the_device_can(void **state)
 {
 	(void)state;
-	sweep(0, 16, false, 1);
+	sweep(0, false);
 }
 
 static void through_the_ring(void **state)
@@ -200,7 +203,7 @@ static void through_the_ring(void **state)
 	long before = faults_pinned_bytes();
 
 	(void)state;
-	sweep(REACH_POISON, 1024, true, 1);
+	sweep(REACH_POISON, true);
 	assert_true(faults_pinned_bytes() > before);
 }
 
@@ -253,13 +256,12 @@ static void level_one_through_the_ring(void **state)
 		assert_true(round_trip(mem, region, from, to, COUNT));
 	do {
 		alarm(PATIENCE_SECONDS);
-		faults_arm(++fault);
+		faults_arm(++fault, true);
 		failures += !round_trip(mem, region, from, to, COUNT);
 	} while (faults_disarm());
 	pinned = faults_pinned_bytes();
 	assert_true(round_trip(mem, region, from, to, COUNT));
-	print_message("%ld calls, %d errors, %ld bytes staged\n", fault - 1, failures,
-		      faults_pinned_bytes() - pinned);
+	assert_int_equal(faults_pinned_bytes() - pinned, 2 * reach_region_bytes(region));
 	assert_true(failures > 0);
 	reach_launch_free(launch);
 	faults_pose_as_gpu(false);

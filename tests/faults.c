@@ -17,7 +17,7 @@ enum {
 	OUT_OF_RESOURCES = -5,
 	DEVICE_TYPE = 0x1000,
 	DEVICE_TYPE_GPU = 4,
-	SLOW_BYTES_A_MICROSECOND = 1500
+	SLOW_BYTES_A_MICROSECOND = 700
 };
 
 /* CREATES returns an object, and its status through argument "at". ENQUEUES may give an event
@@ -31,19 +31,20 @@ static struct {
 	const char *struck;
 	struct {
 		const void *address;
-		int calls;
+		int calls[2];
 	} places[MAX_PLACES];
-	bool poses;
+	bool samples, poses;
 	struct {
 		word start, end;
 	} mapped[MAX_KEPT];
 } state;
 
-void faults_arm(long number)
+void faults_arm(long number, bool samples)
 {
 	pthread_mutex_lock(&lock);
 	memset(state.places, 0, sizeof(state.places));
 	state.left = number;
+	state.samples = samples;
 	state.struck = NULL;
 	pthread_mutex_unlock(&lock);
 }
@@ -91,7 +92,9 @@ static bool strikes(const char *name, const void *place)
 	while (at < MAX_PLACES - 1 && state.places[at].address && state.places[at].address != place)
 		at++;
 	state.places[at].address = place;
-	does = state.places[at].calls++ < CALLS_OF_A_PLACE && !--state.left;
+	does = (!state.samples ||
+		state.places[at].calls[gettid() == getpid()]++ < CALLS_OF_A_PLACE) &&
+	       !--state.left;
 	state.struck = does ? name : state.struck;
 	pthread_mutex_unlock(&lock);
 	return does;

@@ -4,10 +4,10 @@
 
 #include <stdbool.h>
 
-/* Of the calls from here on, the one with that number fails, counting from 1. Only the first few
- * calls from each place in the code count.
+/* Of the calls from here on, the one with that number fails, counting from 1. If "samples",
+ * only the first few calls count that the main thread, or any other, makes from each place.
  */
-void faults_arm(long number);
+void faults_arm(long number, bool samples);
 
 /* The function that failed, or NULL. */
 const char *faults_disarm(void);

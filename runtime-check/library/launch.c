@@ -54,11 +54,15 @@ reach_status launch_of_kernel(reach_summary *summary, const char *why, cl_kernel
 	free(name);
 	if (!status)
 		status = create(summary, model, why, arg_count, out, err);
-	if (!status) {
-		clRetainKernel(kernel);
+	if (status)
+		return status;
+	if (!CALL(err, clRetainKernel, kernel)) {
 		(*out)->kernel = kernel;
+		return REACH_OK;
 	}
-	return status;
+	reach_launch_free(*out);
+	*out = NULL;
+	return REACH_ERROR_OPENCL;
 }
 
 /* Keeps the devices that the program is built for, and gets the options that they share. */

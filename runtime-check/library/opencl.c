@@ -146,8 +146,9 @@ const reach_options no_options;
 
 reach_status check_options(const reach_options *options, unsigned allowed, reach_error *err)
 {
-	if (options->wait_count && !options->wait_list)
-		return fail(err, REACH_ERROR_ARGUMENT, "the wait list of %u events is NULL",
-			    options->wait_count);
+	if (!options->wait_count != !options->wait_list)
+		return fail(err, REACH_ERROR_ARGUMENT,
+			    "the wait list is %sNULL, and its count is %u",
+			    options->wait_list ? "not " : "", options->wait_count);
 	return check_flags(options->flags, allowed, err);
 }
