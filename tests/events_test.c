@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "tests/managed.h"
 
@@ -137,6 +138,57 @@ static void a_loan_outlasts_earlier_jobs(void **state)
 	assert_int_equal(rig.arrays[0][COUNT - 1], COUNT + 1);
 }
 
+static void an_event_follows_the_callers_commands(void **state)
+{
+	cl_event gates[2] = {clCreateUserEvent(host.context, NULL),
+			     clCreateUserEvent(host.context, NULL)},
+		 first, second;
+
+	(void)state;
+	use_parts(add, 2);
+	assert_ok(launch(0, COUNT, &(reach_options){0, 1, &gates[0], &first}));
+	CHECK(clEnqueueBarrierWithWaitList(host.queue, 1, &gates[1], NULL));
+	assert_ok(launch(0, COUNT, &(reach_options){.event = &second}));
+	open_gate(gates[0], CL_COMPLETE);
+	CHECK(clWaitForEvents(1, &first));
+	usleep(200000);
+	assert_true(state_of(second) > CL_COMPLETE);
+	open_gate(gates[1], CL_COMPLETE);
+	assert_int_equal(result()[3], 5);
+	clReleaseEvent(first);
+	clReleaseEvent(second);
+}
+
+/* Returns NULL if all went well. */
+static void *launch_and_open(void *gate)
+{
+	reach_error err;
+	bool failed;
+
+	usleep(200000);
+	failed = reach_kernel_launch(rig.kernel, &(reach_range){1, {8}, {0}, {100}}, NULL, &err);
+	return clSetUserEventStatus(gate, CL_COMPLETE) || failed ? gate : NULL;
+}
+
+static void an_acquisition_that_waits_holds_up_no_one(void **state)
+{
+	cl_event gate = clCreateUserEvent(host.context, NULL);
+	pthread_t thread;
+	void *failed;
+
+	(void)state;
+	use_parts(add, 0);
+	assert_ok(launch(0, 8, NULL));
+	CHECK(clEnqueueBarrierWithWaitList(host.queue, 1, &gate, NULL));
+	assert_int_equal(pthread_create(&thread, NULL, launch_and_open, gate), 0);
+	assert_ok(reach_buffer_acquire(rig.buffers[1], 0, 32, REACH_READ, &host_error));
+	pthread_join(thread, &failed);
+	assert_null(failed);
+	assert_int_equal(rig.arrays[1][7], 6);
+	assert_int_equal(result()[107], 106);
+	clReleaseEvent(gate);
+}
+
 static reach_embedded embedded = {add, "", NULL};
 
 static reach_status take_turn(size_t first, int round, reach_error *err)
@@ -207,10 +259,13 @@ static void threads_share_a_context(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = {
-		RIG_TEST(nothing_waits_but_the_events), RIG_TEST(a_failed_wait_fails_the_launch),
-		RIG_TEST(a_job_keeps_its_place_and_its_images),
-		RIG_TEST(a_loan_outlasts_earlier_jobs), RIG_TEST(threads_share_a_context)};
+	const struct CMUnitTest tests[] = {RIG_TEST(nothing_waits_but_the_events),
+					   RIG_TEST(a_failed_wait_fails_the_launch),
+					   RIG_TEST(a_job_keeps_its_place_and_its_images),
+					   RIG_TEST(a_loan_outlasts_earlier_jobs),
+					   RIG_TEST(an_event_follows_the_callers_commands),
+					   RIG_TEST(an_acquisition_that_waits_holds_up_no_one),
+					   RIG_TEST(threads_share_a_context)};
 
 	return cmocka_run_group_tests(tests, open_test_host, close_test_host);
 }

@@ -282,6 +282,57 @@ static void an_edited_header_is_not_sliced(void **state)
 	assert_mentions(obstacle(&square), "a header has changed");
 }
 
+static void odd_declarations_are_sliced(void **state)
+{
+	(void)state;
+	set(REACH_DEVICE_BUDGET, BYTES / 2);
+	assert_as_whole("typedef int T;\nkernel void k(global const struct { T v; } *restrict "
+			"const in, global T out[]) {\n"
+			"#pragma OPENCL FP_CONTRACT OFF\n  out[get_global_id(0)] = "
+			"in[get_global_id(0)].v + get_group_id(0); }",
+			"-w", &(reach_range){1, {COUNT}, {64}, {0}});
+	assert_true(count_of(REACH_PARTS) > 1);
+}
+
+static void a_read_only_buffer_has_room_for_stray_stores(void **state)
+{
+	(void)state;
+	reach_buffer_free(rig.buffers[0]);
+	assert_ok(reach_buffer_wrap(rig.context, rig.arrays[0], BYTES, REACH_READ_ONLY,
+				    &rig.buffers[0], &host_error));
+	set(REACH_DEVICE_BUDGET, 2 * BYTES);
+	assert_as_whole(
+		KERNEL
+		") { int i = get_global_id(0); if (in[i] < 0) in[i + 9000] = 1; out[i] = in[i]; }",
+		"", &(reach_range){1, {64}, {0}, {0}});
+}
+
+static void loans_count_against_the_budget(void **state)
+{
+	reach_buffer *other;
+	cl_mem mem;
+
+	(void)state;
+	set(REACH_DEVICE_BUDGET, 2 * BYTES);
+	assert_ok(reach_buffer_create(rig.context, BYTES, &other, &host_error));
+	assert_ok(reach_buffer_lend(other, NULL, REACH_OVERWRITE, NULL, &mem, &host_error));
+	assert_as_whole(stencil, "", &square);
+	assert_in_range(count_of(REACH_PEAK_DEVICE_BYTES), BYTES, 2 * BYTES);
+	reach_buffer_free(other);
+}
+
+static void a_buffer_comes_back_after_null(void **state)
+{
+	(void)state;
+	use_kernel(KERNEL ") { out[get_global_id(0)] = in ? in[get_global_id(0)] : -7; }", NULL,
+		   NULL);
+	assert_ok(launch(0, 8, NULL));
+	assert_ok(reach_kernel_set_buffer(rig.kernel, 0, NULL, &host_error));
+	assert_ok(reach_kernel_set_buffer(rig.kernel, 0, rig.buffers[0], &host_error));
+	assert_ok(launch(0, 8, NULL));
+	assert_int_equal(result()[5], 5);
+}
+
 static void a_cpu_works_in_place(void **state)
 {
 	reach_buffer *buffers[2];
@@ -329,6 +380,10 @@ int main(void)
 					   RIG_TEST(what_cannot_fit_is_named),
 					   RIG_TEST(a_wrong_range_is_refused_at_once),
 					   RIG_TEST(an_edited_header_is_not_sliced),
+					   RIG_TEST(odd_declarations_are_sliced),
+					   RIG_TEST(a_read_only_buffer_has_room_for_stray_stores),
+					   RIG_TEST(loans_count_against_the_budget),
+					   RIG_TEST(a_buffer_comes_back_after_null),
 					   RIG_TEST(a_cpu_works_in_place)};
 
 	return cmocka_run_group_tests(tests, open_test_host, close_test_host);

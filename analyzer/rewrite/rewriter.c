@@ -89,6 +89,22 @@ void rewrite_around(struct rewriter *r, struct extent extent, const char *before
 	PUSH(r->arena, r->edits, r->edit_count, {{extent.end, extent.end}, after, -r->edit_count});
 }
 
+void rewrite_declare(struct rewriter *r, const struct syntax_function *f, const char *text)
+{
+	size_t at = f->body;
+
+	for (size_t line = at; r->text[line += strspn(r->text + line, " \t\n")] == '#';) {
+		size_t length = strcspn(r->text + line, "\n");
+
+		if (!fnmatch("#pragma @(OPENCL|STDC|clang fp|float_control)*",
+			     arena_printf(r->arena, "%.*s", (int)length, r->text + line),
+			     FNM_EXTMATCH))
+			at = line + length + 1;
+		line += length;
+	}
+	rewrite_insert(r, at, text);
+}
+
 void rewrite_add_parameters(struct rewriter *r, const struct syntax_function *f, const char *text)
 {
 	if (f->param_count)

@@ -28,6 +28,9 @@ static inline void rewrite_insert(struct rewriter *r, size_t at, const char *tex
 	rewrite_replace(r, (struct extent){at, at}, text);
 }
 
+/* At the start of its body, after the pragmas that must come first. */
+void rewrite_declare(struct rewriter *r, const struct syntax_function *f, const char *text);
+
 /* After those that it has. */
 void rewrite_add_parameters(struct rewriter *r, const struct syntax_function *f, const char *text);
 void rewrite_add_arguments(struct rewriter *r, const struct syntax_call *call, const char *text);

@@ -16,17 +16,12 @@ static void rebase(struct rewriter *r, const struct syntax_function *f,
 {
 	if (!*v->name || v->space != SPACE_GLOBAL)
 		return;
-	if (!v->declaration) {
-		r->functions.current->uses |= USES_ADDRESSES;
-		return;
-	}
 	rewrite_replace(r, v->extent, arena_printf(r->arena, "reach_window%d", buffer));
-	rewrite_insert(
-		r, f->body,
-		arena_printf(
-			r->arena,
-			" %s = (__global void *)((__global char *)reach_window%d - reach_start%d);",
-			v->declaration, buffer, buffer));
+	rewrite_declare(r, f,
+			arena_printf(r->arena,
+				     " __typeof__(reach_window%d) %s = (__global void *)((__global "
+				     "char *)reach_window%d - reach_start%d);",
+				     buffer, v->name, buffer, buffer));
 }
 
 static void visit_function(void *rewriter, const struct syntax_function *f)

@@ -37,16 +37,16 @@ static const char *enter_local(struct tracing *t, const struct syntax_variable *
 static void enter_kernel(struct tracing *t, const struct syntax_function *f)
 {
 	t->r.functions.current->objects = cJSON_CreateArray();
-	rewrite_insert(&t->r, f->body,
-		       arena_printf(t->arena,
-				    " struct reach_state reach_state = {reach_log, %d}; reach_t "
-				    "reach_s = &reach_state;",
-				    1 + f->param_count));
+	rewrite_declare(&t->r, f,
+			arena_printf(t->arena,
+				     " struct reach_state reach_state = {reach_log, %d}; reach_t "
+				     "reach_s = &reach_state;",
+				     1 + f->param_count));
 	for (const struct syntax_variable *v = f->params; v < f->params + f->param_count; v++) {
 		int object;
 
 		if (v->is_pointer && *v->name && v->space == SPACE_LOCAL) {
-			rewrite_insert(&t->r, f->body, enter_local(t, v));
+			rewrite_declare(&t->r, f, enter_local(t, v));
 			continue;
 		}
 		object = add_object(t, v);
@@ -58,8 +58,8 @@ static void enter_kernel(struct tracing *t, const struct syntax_function *f)
 			continue;
 		}
 		rewrite_replace(&t->r, v->extent, arena_printf(t->arena, "reach_arg%d", object));
-		rewrite_insert(
-			&t->r, f->body,
+		rewrite_declare(
+			&t->r, f,
 			arena_printf(
 				t->arena,
 				" %s = (%s void *)reach_enter(reach_s, %d, (ulong)reach_arg%d);",
@@ -69,11 +69,11 @@ static void enter_kernel(struct tracing *t, const struct syntax_function *f)
 		if (v->space != SPACE_GLOBAL)
 			continue;
 		map_put(t->arena, &t->views, KEY((uintptr_t)v->identity))->number = object;
-		rewrite_insert(&t->r, f->body,
-			       arena_printf(t->arena,
-					    " struct reach_view reach_view%d = "
-					    "reach_view_of(reach_s, (ulong)%s);",
-					    object, v->name));
+		rewrite_declare(&t->r, f,
+				arena_printf(t->arena,
+					     " struct reach_view reach_view%d = "
+					     "reach_view_of(reach_s, (ulong)%s);",
+					     object, v->name));
 	}
 }
 

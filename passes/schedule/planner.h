@@ -17,6 +17,7 @@ struct pool {
 	struct room room;
 	struct gaps gaps;
 	int64_t used;
+	int loans; /* of all its windows */
 	TAILQ_HEAD(, replica) windows; /* the least recently used first */
 };
 
@@ -70,7 +71,13 @@ void progress_free(struct progress *g);
 reach_status plan_windows(struct planner *p, const struct work *w, const struct sets *sets,
 			  int device, bool is_tile, struct replica **replicas, reach_error *err);
 
-/* Whether that would evict none. */
+/* What loans of other buffers leave of a device's room. */
+struct room room_for(const struct planner *p, const struct work *w, int device);
+
+/* Counts more loans of a replica, or fewer. */
+void replica_lend(struct planner *p, struct replica *r, int loans);
+
+/* Whether plan_windows would evict none. */
 bool windows_come_free(const struct planner *p, const struct work *w, int device);
 
 /* Whether that would open a window that does not start at byte 0, if it might. */

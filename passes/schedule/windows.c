@@ -84,6 +84,7 @@ struct replica *whole_window(struct planner *p, struct coherence *c, int device)
 
 void window_remove(struct planner *p, struct replica *window)
 {
+	replica_lend(p, window, -window->loans);
 	detach(p, window);
 	history_free(window->history);
 	region_free(&window->current);
@@ -232,14 +233,36 @@ static bool find_replicas(struct placing *g, const struct work *w, const struct 
 	return are_all;
 }
 
-static int64_t lent_bytes(const struct pool *pool)
+/* Without those of the work, if it is given. */
+static int64_t lent_bytes(const struct pool *pool, const struct work *w)
 {
-	const struct replica *window;
 	int64_t bytes = 0;
 
-	TAILQ_FOREACH (window, &pool->windows, in_pool)
-		bytes += window->loans ? window->capacity : 0;
+	for (const struct replica *r = TAILQ_FIRST(&pool->windows); r && pool->loans;
+	     r = TAILQ_NEXT(r, in_pool)) {
+		bool counts = r->loans;
+
+		for (int i = 0; w && i < w->count; i++)
+			counts &= w->operands[i].buffer != r->of;
+		bytes += counts ? r->capacity : 0;
+	}
 	return bytes;
+}
+
+struct room room_for(const struct planner *p, const struct work *w, int device)
+{
+	struct room room = p->pools[device].room;
+
+	room.total -= lent_bytes(&p->pools[device], w);
+	room.total = MAX(room.total, 0);
+	return room;
+}
+
+void replica_lend(struct planner *p, struct replica *r, int loans)
+{
+	r->loans += loans;
+	if (r->device != HOST)
+		p->pools[r->device].loans += loans;
 }
 
 reach_status plan_windows(struct planner *p, const struct work *w, const struct sets *sets,
@@ -249,7 +272,7 @@ reach_status plan_windows(struct planner *p, const struct work *w, const struct 
 	reach_status status = REACH_OK;
 
 	if (!find_replicas(&g, w, sets, false, replicas)) {
-		int64_t lent = lent_bytes(g.pool);
+		int64_t lent = lent_bytes(g.pool, NULL);
 
 		if (g.slack < lent) /* windows that would serve are too large to keep */
 			find_replicas(&g, w, sets, true, replicas);

@@ -78,13 +78,10 @@ static reach_status acquire_now(struct holding *h, reach_error *err)
 		jobs_await(c, c->jobs.submitted);
 		return context_check(c, err) ?: await_fence(h->buffer, err);
 	}
-	if (lacks) {
-		/* A blocking copy is quicker on some drivers, but it keeps the lock. */
-		status = holding_grant(h, !c->has_many_users, err);
-		release_event(c->session.last);
-	} else {
+	if (lacks)
+		status = holding_await(h, err);
+	else
 		hold_grant(h->in, ACQUIRED, &h->bytes, writes);
-	}
 	if (!status && is_busy(h, writes))
 		status = await_fence(h->buffer, err);
 	return status ?: check_bytes(h, err);
@@ -110,7 +107,7 @@ static reach_status acquire_later(struct holding *h, const reach_options *option
 	}
 	if (options->wait_count || c->watches || !holding_is_quick(h))
 		return holding_submit(h, options, err);
-	status = holding_grant(h, false, err) ?: CALL(err, clFlush, c->units->queue);
+	status = holding_grant(h, err) ?: CALL(err, clFlush, c->units->queue);
 	if (status)
 		release_event(c->session.last);
 	return status ?: finish_command(c->units->queue, c->session.last, options, err);
@@ -158,7 +155,7 @@ void reach_buffer_release(reach_buffer *buffer)
 {
 	if (!buffer)
 		return;
-	context_lock(buffer->context);
+	pthread_mutex_lock(&buffer->context->lock);
 	if (!hold_release(&buffer->coherence, ACQUIRED, (uintptr_t)pthread_self()))
 		hold_end_grants(&buffer->coherence, ACQUIRED);
 	pthread_mutex_unlock(&buffer->context->lock);

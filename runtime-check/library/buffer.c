@@ -159,7 +159,7 @@ static void retire(reach_buffer *b)
 	reach_context *c = b->context;
 
 	reach_buffer_reclaim(b, NULL, NULL);
-	context_lock(c);
+	pthread_mutex_lock(&c->lock);
 	while (b->last_job > c->jobs.finished)
 		jobs_await(c, b->last_job);
 	while (b->coherence.host.next) {

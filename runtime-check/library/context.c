@@ -79,16 +79,6 @@ void reach_context_free(reach_context *context)
 	context_release(context);
 }
 
-void context_lock(reach_context *context)
-{
-	pthread_t self = pthread_self();
-
-	pthread_mutex_lock(&context->lock);
-	if (!context->first_user)
-		context->first_user = self;
-	context->has_many_users |= !pthread_equal(context->first_user, self);
-}
-
 reach_status reach_context_set(reach_context *context, reach_setting setting, uint64_t value,
 			       reach_error *err)
 {
@@ -96,7 +86,7 @@ reach_status reach_context_set(reach_context *context, reach_setting setting, ui
 		return REACH_ERROR_ARGUMENT;
 	if ((unsigned)setting > REACH_PARTS_PER_LAUNCH)
 		return fail(err, REACH_ERROR_ARGUMENT, "there is no setting %d", (int)setting);
-	context_lock(context);
+	pthread_mutex_lock(&context->lock);
 	if (setting == REACH_PARTS_PER_LAUNCH)
 		context->parts = value;
 	for (int d = 0; setting == REACH_DEVICE_BUDGET && d < context->unit_count; d++)
@@ -126,12 +116,12 @@ reach_status reach_context_finish(reach_context *context, reach_error *err)
 
 	if (status)
 		return status;
-	context_lock(context);
+	pthread_mutex_lock(&context->lock);
 	jobs_await(context, context->jobs.submitted);
 	pthread_mutex_unlock(&context->lock);
 	for (int d = 0; d < context->unit_count && !status; d++)
 		status = CALL(err, clFinish, context->units[d].queue);
-	context_lock(context);
+	pthread_mutex_lock(&context->lock);
 	status = context_check(context, err) ?: status;
 	pthread_mutex_unlock(&context->lock);
 	return status;

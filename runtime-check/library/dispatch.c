@@ -59,6 +59,7 @@ static reach_status add_operand(reach_kernel *k, cl_uint index, unsigned flags, 
 	if (b->read_only && s->write.count) { /* a stray store must not reach the host */
 		region_clear(&s->write);
 		o->in_place = 0;
+		o->is_whole = true;
 	}
 	/* Arguments on one buffer must see each other's stores. */
 	for (struct operand *earlier = w->operands; earlier < o; earlier++)
@@ -208,9 +209,10 @@ static reach_status dispatch(reach_kernel *k, const reach_options *options, reac
 {
 	reach_context *c = k->program->context;
 	struct call *call = &k->call;
-	struct room room = c->planner.pools->room;
-	reach_status status = gather_operands(k, options->flags, err) ?: make_fit(k, &room, err);
+	reach_status status = gather_operands(k, options->flags, err);
+	struct room room = room_for(&c->planner, &call->work, 0);
 
+	status = status ?: make_fit(k, &room, err);
 	jobs_throttle(c);
 	while (k->tracer && !jobs_are_done(&c->jobs))
 		jobs_await(c, c->jobs.submitted);
@@ -241,7 +243,7 @@ reach_status reach_kernel_launch(reach_kernel *kernel, const reach_range *range,
 	if (status)
 		return status;
 	c = kernel->program->context;
-	context_lock(c);
+	pthread_mutex_lock(&c->lock);
 	if (is_empty(range)) { /* which drivers before OpenCL 2.1 refuse */
 		c->jobs.may_join = false;
 		status = context_check(c, err)

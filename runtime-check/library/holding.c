@@ -41,7 +41,7 @@ reach_status holding_open(struct holding *h, reach_buffer *b, enum side side, co
 		return fail(err, REACH_ERROR_ARGUMENT,
 			    "a read-only buffer cannot be lent for writing");
 	status = read_box(b, box ? box : &(reach_box){0, b->size, 1, 0, 1, 0}, &h->bytes, err);
-	context_lock(b->context);
+	pthread_mutex_lock(&b->context->lock);
 	if (!status &&
 	    hold_conflicts(&b->coherence, side == LENT ? ACQUIRED : LENT, &h->bytes, writes))
 		status = fail(err, REACH_ERROR_BUSY,
@@ -103,13 +103,23 @@ static reach_status fetch_and_grant(struct holding *h, reach_error *err)
 	return status;
 }
 
-reach_status holding_grant(struct holding *h, bool blocks, reach_error *err)
+reach_status holding_grant(struct holding *h, reach_error *err)
+{
+	session_begin(h->buffer->context, ROUTE_CALLER, 0, NULL);
+	return fetch_and_grant(h, err);
+}
+
+reach_status holding_await(struct holding *h, reach_error *err)
 {
 	reach_context *c = h->buffer->context;
+	reach_status status;
 
-	session_begin(c, ROUTE_CALLER, 0, NULL);
-	c->session.blocks = blocks;
-	return fetch_and_grant(h, err);
+	jobs_claim(&c->jobs);
+	buffer_note_use(h->buffer, WRITES, hull_of(&h->bytes), c->jobs.running, NULL);
+	session_begin(c, ROUTE_WAITING, 0, NULL);
+	status = fetch_and_grant(h, err);
+	jobs_disclaim(&c->jobs);
+	return status;
 }
 
 static reach_status run(reach_context *c, struct job *job, reach_error *err)

@@ -30,7 +30,10 @@ bool holding_is_quick(struct holding *h);
 
 /* Enqueues them on the caller's queue and grants the hold. The caller releases the session's
  * "last". */
-reach_status holding_grant(struct holding *h, bool blocks, reach_error *err);
+reach_status holding_grant(struct holding *h, reach_error *err);
+
+/* The same for an acquisition that waits for them. Lets go of the lock. */
+reach_status holding_await(struct holding *h, reach_error *err);
 
 /* Leaves that to a job. */
 reach_status holding_submit(const struct holding *h, const reach_options *options,

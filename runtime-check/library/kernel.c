@@ -147,7 +147,7 @@ void reach_kernel_free(reach_kernel *kernel)
 
 	if (!kernel)
 		return;
-	context_lock(c);
+	pthread_mutex_lock(&c->lock);
 	jobs_await(c, kernel->last_job);
 	pthread_mutex_unlock(&c->lock);
 	for (cl_uint i = 0; kernel->parameters && i < kernel->launch->arg_count; i++)
@@ -183,6 +183,8 @@ static reach_status remember(reach_kernel *k, cl_uint index, reach_buffer *buffe
 		buffer->references++;
 	buffer_unreference(k->parameters[index].buffer);
 	k->parameters[index].buffer = buffer;
+	if (!buffer) /* so the driver has been told */
+		k->serials[index] = 0;
 	if (!status && k->tracer && !buffer)
 		status = tracer_set_arg(k->tracer, index, size, value, 0, err);
 	k->launch->args[index].is_set = !status;
@@ -197,7 +199,6 @@ reach_status reach_kernel_set_arg(reach_kernel *kernel, cl_uint index, size_t si
 
 	if (status)
 		return status;
-	kernel->serials[index] = 0;
 	return remember(kernel, index, NULL, size, value, err);
 }
 

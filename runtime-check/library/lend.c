@@ -82,7 +82,7 @@ static reach_status lend(struct holding *h, const reach_options *options, cl_mem
 	if (status)
 		return status;
 	if (holding_is_quick(h)) {
-		status = holding_grant(h, false, err);
+		status = holding_grant(h, err);
 		release_event(c->session.last);
 		status = status ?: synchronise(c, NULL, options, err);
 	} else {
@@ -91,7 +91,7 @@ static reach_status lend(struct holding *h, const reach_options *options, cl_mem
 	if (status)
 		return status;
 	b->lent = h->in;
-	b->lent->loans++;
+	replica_lend(&c->planner, b->lent, 1);
 	b->loans++;
 	*mem = (in_place ? b->shared[0] : (struct storage *)h->in->storage)->mem;
 	return REACH_OK;
@@ -114,9 +114,9 @@ static reach_status end_loans(reach_context *c, struct job *job, reach_error *er
 {
 	const struct reclaiming *r = (struct reclaiming *)job;
 
-	(void)c, (void)err;
+	(void)err;
 	if (r->loans)
-		r->lent->loans -= r->loans;
+		replica_lend(&c->planner, r->lent, -r->loans);
 	hold_end_grants(r->buffer, LENT);
 	return REACH_OK;
 }
@@ -158,7 +158,7 @@ reach_status reach_buffer_reclaim(reach_buffer *buffer, const reach_options *opt
 	options = options ?: &no_options;
 	if (REQUIRE(err, buffer) || check_options(options, 0, err))
 		return REACH_ERROR_ARGUMENT;
-	context_lock(buffer->context);
+	pthread_mutex_lock(&buffer->context->lock);
 	if (buffer->loans || options->wait_count || options->event)
 		status = reclaim(buffer, options, err);
 	if (!status) {

@@ -18,8 +18,7 @@ struct reach_context {
 	struct embedded_kernel *embedded;
 
 	pthread_mutex_t lock; /* of the rest, and of what changes in its buffers */
-	pthread_t first_user;
-	bool has_many_users;
+
 	uint64_t parts; /* the setting */
 	struct planner planner;
 	struct session session;
@@ -70,9 +69,6 @@ static inline bool buffer_is_pinned(const reach_buffer *b, int device)
 /* context.c */
 
 void context_release(reach_context *context);
-
-/* For the user's threads. */
-void context_lock(reach_context *context);
 
 /* The rest need the lock. Only the first failure is kept. */
 void context_fail(reach_context *context, const reach_error *why);

@@ -48,9 +48,7 @@ reach_status bounce_send(struct bounce *b, struct chain *chain, const struct cop
 			 reach_error *err)
 {
 	reach_status status = REACH_OK;
-	unsigned first = b->next, sent = 0;
-
-	for (; sent < b->count && !status; sent++) {
+	for (unsigned sent = 0; sent < b->count && !status; sent++) {
 		unsigned slot = b->next++ % BOUNCE_SLOTS;
 		char *packed = b->pinned.bytes + (size_t)slot * BOUNCE_SLOT_BYTES;
 		struct chain one = {.queue = chain->queue};
@@ -61,8 +59,15 @@ reach_status bounce_send(struct bounce *b, struct chain *chain, const struct cop
 		b->copies[slot] = one.last;
 		chain->commands += one.commands;
 	}
-	for (unsigned i = 0; i < sent && c->direction == DOWN && !status; i++) {
-		unsigned slot = (first + i) % BOUNCE_SLOTS;
+	return status;
+}
+
+reach_status bounce_receive(struct bounce *b, const struct copy *c, reach_error *err)
+{
+	reach_status status = REACH_OK;
+
+	for (unsigned i = 0; i < b->count && !status; i++) {
+		unsigned slot = (b->next - b->count + i) % BOUNCE_SLOTS;
 
 		status = await_event(b->copies[slot], "a copy", err);
 		if (!status)

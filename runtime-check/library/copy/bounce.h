@@ -1,7 +1,7 @@
 /* Staging by the calling thread, for copies that are too small to hand to others.
  *
- * An upload is packed at once, so the host's memory is free when the call returns, and a download
- * blocks. It is for one thread at a time.
+ * An upload is packed at once, so the host's memory is free when the call returns. A download is
+ * sent, and then received. It is for one thread at a time.
  */
 #ifndef RUNTIME_CHECK_LIBRARY_COPY_BOUNCE_H
 #define RUNTIME_CHECK_LIBRARY_COPY_BOUNCE_H
@@ -32,5 +32,7 @@ void bounce_free(struct bounce *b);
 bool bounce_admit(struct bounce *b, const struct copy *c);
 reach_status bounce_send(struct bounce *b, struct chain *chain, const struct copy *c,
 			 reach_error *err);
+
+reach_status bounce_receive(struct bounce *b, const struct copy *c, reach_error *err);
 
 #endif

@@ -17,9 +17,12 @@ static reach_status copy_once(struct link *l, enum way way, const struct copy *c
 
 	if (way == WAY_STAGED)
 		return ring_begin(l->ring, &ticket, c, NULL) ?: ring_finish(l->ring, &ticket, NULL);
-	status = way == WAY_BOUNCED && bounce_admit(&l->bounce, c)
-			 ? bounce_send(&l->bounce, &chain, c, NULL)
-			 : enqueue_copy(&chain, c, ENDS_BLOCKING, NULL);
+	if (way == WAY_BOUNCED && bounce_admit(&l->bounce, c))
+		status = bounce_send(&l->bounce, &chain, c, NULL)
+				 ?: c->direction == DOWN ? bounce_receive(&l->bounce, c, NULL)
+							 : REACH_OK;
+	else
+		status = enqueue_copy(&chain, c, ENDS_BLOCKING, NULL);
 	release_event(chain.last);
 	return CALL(NULL, clFinish, chain.queue) ?: status;
 }

@@ -67,7 +67,7 @@ static void *run_jobs(void *context)
 	while (!j->stops) {
 		struct job *job = j->first;
 
-		if (!job) {
+		if (!job || j->is_claimed) {
 			bell_wait(&j->has_more, &c->lock);
 			continue;
 		}
@@ -114,7 +114,7 @@ reach_status jobs_submit(reach_context *c, struct job *job, const reach_options 
 {
 	struct jobs *j = &c->jobs;
 	bool joins = j->last && j->last->gate && j->may_join && !job->follows_caller &&
-		     !options->wait_count;
+		     !options->wait_count && !options->event;
 	reach_status status = j->has_thread
 				      ? REACH_OK
 				      : thread_start(&j->thread, "clreach-jobs", run_jobs, c, err);
@@ -145,6 +145,21 @@ reach_status jobs_submit(reach_context *c, struct job *job, const reach_options 
 	return REACH_OK;
 }
 
+void jobs_claim(struct jobs *j)
+{
+	j->running = ++j->submitted;
+	j->is_claimed = true;
+}
+
+void jobs_disclaim(struct jobs *j)
+{
+	j->finished = j->running;
+	j->is_claimed = false;
+	bell_ring(&j->has_finished);
+	if (j->first)
+		bell_ring(&j->has_more);
+}
+
 void jobs_await(reach_context *c, uint64_t number)
 {
 	if (c->jobs.finished < number)
@@ -155,7 +170,8 @@ void jobs_await(reach_context *c, uint64_t number)
 
 void jobs_throttle(reach_context *c)
 {
-	while (c->jobs.submitted - c->jobs.finished > MAX_JOBS && !c->jobs.awaits_caller)
+	while (c->jobs.submitted - c->jobs.finished > MAX_JOBS && !c->jobs.awaits_caller &&
+	       !c->jobs.is_claimed)
 		bell_wait(&c->jobs.has_finished, &c->lock);
 }
 

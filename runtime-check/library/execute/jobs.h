@@ -2,7 +2,8 @@
  *
  * Jobs run one after another, in their place in the caller's queue: a marker tells a job when it
  * may start, and a gate holds the queue up until it is done. Jobs that follow each other closely
- * share both. While there are any, they alone plan steps. All of this needs the context's lock.
+ * share both, unless an event or an image could tell. While there are any, they alone plan steps.
+ * All of this needs the context's lock.
  */
 #ifndef RUNTIME_CHECK_LIBRARY_EXECUTE_JOBS_H
 #define RUNTIME_CHECK_LIBRARY_EXECUTE_JOBS_H
@@ -28,7 +29,7 @@ struct jobs {
 	struct job *first, *last;
 	uint64_t submitted, running, finished; /* numbers, from 1 */
 	bool may_join; /* the next one needs no marker of its own */
-	bool awaits_caller, stops, has_thread;
+	bool is_claimed, awaits_caller, stops, has_thread;
 	pthread_t thread;
 	struct bell has_more, has_finished;
 };
@@ -41,6 +42,10 @@ static inline bool jobs_are_done(const struct jobs *j)
 /* Takes the job, also on failure. Its number is then "submitted". */
 reach_status jobs_submit(reach_context *c, struct job *job, const reach_options *options,
 			 reach_error *err);
+
+/* While there are none, a caller may take a job's part itself, and so let go of the lock. */
+void jobs_claim(struct jobs *j);
+void jobs_disclaim(struct jobs *j);
 
 /* These two let go of the lock while they wait. The second does if very many jobs are left that
  * need nothing from the caller, as a driver does when its queue is full.

@@ -113,7 +113,6 @@ static bool note_host_uses(reach_context *c, const struct step *step, bool notes
 	return uses;
 }
 
-/* An upload is packed at once, so nothing may be on its way to those bytes. */
 static bool may_bounce(reach_context *c, const struct step *step, const struct task *t,
 		       const struct copy *copy)
 {
@@ -121,12 +120,48 @@ static bool may_bounce(reach_context *c, const struct step *step, const struct t
 	reach_buffer *b = buffer_of(step->to->of);
 
 	link_count(link, t->bytes);
-	if (t->is_pinned || (t->direction == DOWN && !c->session.blocks) ||
-	    intervals_meet(hull_of(t->bytes), b->busy[WRITES]))
+	/* An upload is packed at once, so nothing may be on its way to those bytes. */
+	if (t->is_pinned ||
+	    (c->session.route == ROUTE_CALLER &&
+	     (t->direction == DOWN || intervals_meet(hull_of(t->bytes), b->busy[WRITES]))))
 		return false;
 	if (b->host_kind == HOST_WRAPPED)
 		link_examine(link, b->host, t->bytes);
 	return link_bounces(link, copy);
+}
+
+/* Once the lock is let go, another thread may shut the caller's queue until this one is done. So
+ * only the first command goes there. A driver copies ordinary memory quicker if the call blocks,
+ * and for a large copy that command is a marker.
+ */
+static reach_status download_and_wait(reach_context *c, const struct step *step,
+				      const struct task *t, reach_error *err)
+{
+	struct unit *u = &c->units[c->session.device];
+	struct chain chain = {.queue = c->session.has_waited ? u->link.queues[DOWN] : u->queue};
+	struct copy copy = task_copy(t);
+	bool bounces = may_bounce(c, step, t, &copy);
+	bool blocks = !bounces && !t->is_pinned && !u->link.is_cpu &&
+		      region_bytes(t->bytes) >= LINK_SMALL_BYTES;
+	reach_status status =
+		bounces	 ? bounce_send(&u->link.bounce, &chain, &copy, err)
+		: blocks ? CALL(err, clEnqueueMarkerWithWaitList, chain.queue, 0, NULL, &chain.last)
+			 : enqueue_copy(&chain, &copy, ENDS_WITH_EVENT, err);
+
+	c->session.has_waited = true;
+	pthread_mutex_unlock(&c->lock);
+	if (chain.last)
+		status = await_event(chain.last, "a download", status ? NULL : err) ?: status;
+	if (!status && bounces)
+		status = bounce_receive(&u->link.bounce, &copy, err);
+	chain.queue = u->link.queues[DOWN];
+	if (!status && blocks)
+		status = enqueue_copy(&chain, &copy, ENDS_BLOCKING, err);
+	release_event(chain.last);
+	pthread_mutex_lock(&c->lock);
+	if (!status)
+		task_count(t, &chain, c->counts);
+	return status;
 }
 
 static reach_status enqueue_for_caller(reach_context *c, const struct step *step,
@@ -148,11 +183,7 @@ static reach_status enqueue_for_caller(reach_context *c, const struct step *step
 	if (t->host && may_bounce(c, step, t, &copy))
 		status = bounce_send(&c->units[s->device].link.bounce, &chain, &copy, err);
 	else
-		status = task_enqueue(t, &chain,
-				      !is_seen	  ? ENDS_UNSEEN
-				      : s->blocks ? ENDS_BLOCKING
-						  : ENDS_WITH_EVENT,
-				      err);
+		status = task_enqueue(t, &chain, is_seen ? ENDS_WITH_EVENT : ENDS_UNSEEN, err);
 	if (chain.last)
 		note_host_uses(c, step, true, chain.last);
 	if (!status)
@@ -186,6 +217,8 @@ reach_status session_take(void *context, const struct step *step, reach_error *e
 	if (c->session.route == ROUTE_CALLER)
 		return enqueue_for_caller(c, step, &t, err);
 	note_host_uses(c, step, true, NULL);
+	if (c->session.route == ROUTE_WAITING)
+		return download_and_wait(c, step, &t, err);
 	if (c->session.route == ROUTE_LANES)
 		return lanes_add(c->lanes, &t, step->after, err);
 	status = task_enqueue(&t, &chain, ENDS_UNSEEN, err);

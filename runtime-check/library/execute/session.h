@@ -7,6 +7,8 @@
 
 enum route {
 	ROUTE_CALLER, /* to the caller's queue, by the caller, while there are no jobs */
+	ROUTE_WAITING, /* the same for downloads, each of which the caller waits for without the
+			  lock */
 	ROUTE_BATCH, /* to one queue of the context's, by a job; the jobs wait for it together */
 	ROUTE_LANES /* to the executor, by a job, which waits for it */
 };
@@ -15,14 +17,16 @@ struct session {
 	enum route route;
 	int device; /* of all steps, unless they go to the lanes */
 
+	bool has_waited;
+
 	/* On the caller's route. */
 	const reach_options *options; /* for a launch */
-	bool blocks; /* for a copy */
+
 	cl_event last, launched; /* of the last download and of the launch, or NULL; the caller
 				    releases them */
 };
 
-/* These two may let go of the lock, unless the route is the caller's. The caller ends a session
+/* These two may let go of the lock, if the route is a job's. The caller ends a session
  * that could not begin, too. Ending returns "status", or else what went wrong in the lanes.
  */
 reach_status session_begin(reach_context *c, enum route route, int device, reach_error *err);
