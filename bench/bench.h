@@ -36,6 +36,7 @@ double enqueue_cost(const struct host *host);
 
 void bench_analyze(const struct bench *b);
 void bench_beyond(const struct bench *b);
+void bench_devices(const struct bench *b);
 void bench_launch(const struct bench *b);
 void bench_layer(const struct bench *b);
 void bench_recorded(const struct bench *b);

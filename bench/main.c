@@ -10,6 +10,7 @@ static const char help[] =
 	"  sparse     a launch on a small part of 256 MiB buffers, against whole copies\n"
 	"  stream     launches on all of 4 KiB to 1 GiB, against write, launch and read\n"
 	"  beyond     a stencil that the device has no room for, against one that fits\n"
+	"  devices    launches on two devices, against the quicker of them alone\n"
 	"  launch     the cost of a launch's regions, against the driver's enqueue\n"
 	"  analyze    clreach analyze on each FILE, against $CLANG -O2 (default: clang-19)\n"
 	"  recorded   first and later evaluations of the launches that each FILE lists\n"
@@ -71,15 +72,11 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(const struct bench *);
-	} groups[] = {{"sparse", bench_sparse},
-		      {"stream", bench_stream},
-		      {"beyond", bench_beyond},
-		      {"launch", bench_launch},
-		      {"analyze", bench_analyze},
-		      {"recorded", bench_recorded},
-		      {"trace", bench_trace},
-		      {"layer", bench_layer},
-		      {"bare-launch", bench_bare_launch},
+	} groups[] = {{"sparse", bench_sparse},	       {"stream", bench_stream},
+		      {"beyond", bench_beyond},	       {"devices", bench_devices},
+		      {"launch", bench_launch},	       {"analyze", bench_analyze},
+		      {"recorded", bench_recorded},    {"trace", bench_trace},
+		      {"layer", bench_layer},	       {"bare-launch", bench_bare_launch},
 		      {"one-launch", bench_one_launch}};
 	struct bench b = {.self = argv[0]};
 	int option;

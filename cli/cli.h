@@ -59,6 +59,7 @@ struct command {
 int analyze_command(struct command *c);
 int check_command(struct command *c);
 int footprint_command(struct command *c);
+int plan_command(struct command *c);
 int run_command(struct command *c);
 
 /* command.c */
@@ -101,6 +102,9 @@ struct binding {
 
 /* As next_option, but it also handles those of a launch. */
 int next_launch_option(struct command *c, struct binding *b);
+
+/* From source, or from a summary. */
+void load_summary(struct command *c, struct summary *s);
 
 /* Of the kernel that was asked for. */
 struct launch *create_launch(const struct command *c, const struct summary *s);

@@ -30,41 +30,6 @@ static const char help[] =
 
 static const struct option table[] = {LAUNCH_OPTIONS, {0}};
 
-static void check_options(struct command *c, const struct summary *s)
-{
-	struct options given = {0};
-
-	options_parse(&given, c->request.options, &c->arena);
-	if (c->request.path_count > 1)
-		quit(EXIT_WRONG_CALL, "a summary must be the only file");
-	if (given.word_count &&
-	    strcmp(options_canonical(&given, &c->arena), s->origin.options) != 0)
-		quit(EXIT_REFUSED, "%s was made with other build options: '%s'",
-		     c->request.paths[0], s->origin.options);
-}
-
-static void load(struct command *c, struct summary *s)
-{
-	const char *path = c->request.paths[0], *dot = strrchr(path, '.'), *start;
-	struct reply reply;
-	reach_error err;
-	size_t size;
-	char *text;
-
-	text = read_first_file(c, &size);
-	start = skip_bom(text);
-	if ((dot && !strcmp(dot, ".json")) || start[strspn(start, " \t\r\n")] == '{') {
-		must(summary_read(s, text, size, path, &err), &err);
-		check_options(c, s);
-	} else {
-
-		reply = run_analyzer(c);
-		must(summary_read(s, reply.summary, strlen(reply.summary), path, &err), &err);
-		reply_free(&reply);
-	}
-	free(text);
-}
-
 /* The page shows the source, if that is what was given. */
 static void add_source(struct command *c, const struct model *m, cJSON *document)
 {
@@ -118,7 +83,7 @@ int footprint_command(struct command *c)
 	c->table = table;
 	c->formats = 1 << FORMAT_HTML;
 	next_launch_option(c, &binding);
-	load(c, &summary);
+	load_summary(c, &summary);
 	protect_inputs(c, c->output);
 	launch = create_launch(c, &summary);
 	bind_launch(&binding, launch, &c->arena);

@@ -1,4 +1,7 @@
 /* What the subcommands that take a launch share. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "cli/cli.h"
 
 int next_launch_option(struct command *c, struct binding *b)
@@ -17,6 +20,40 @@ int next_launch_option(struct command *c, struct binding *b)
 	if (option < 0 && !b->global)
 		quit(EXIT_WRONG_CALL, "--global is missing");
 	return option;
+}
+
+static void check_options(struct command *c, const struct summary *s)
+{
+	struct options given = {0};
+
+	options_parse(&given, c->request.options, &c->arena);
+	if (c->request.path_count > 1)
+		quit(EXIT_WRONG_CALL, "a summary must be the only file");
+	if (given.word_count &&
+	    strcmp(options_canonical(&given, &c->arena), s->origin.options) != 0)
+		quit(EXIT_REFUSED, "%s was made with other build options: '%s'",
+		     c->request.paths[0], s->origin.options);
+}
+
+void load_summary(struct command *c, struct summary *s)
+{
+	const char *path = c->request.paths[0], *dot = strrchr(path, '.'), *start;
+	struct reply reply;
+	reach_error err;
+	size_t size;
+	char *text;
+
+	text = read_first_file(c, &size);
+	start = skip_bom(text);
+	if ((dot && !strcmp(dot, ".json")) || start[strspn(start, " \t\r\n")] == '{') {
+		must(summary_read(s, text, size, path, &err), &err);
+		check_options(c, s);
+	} else {
+		reply = run_analyzer(c);
+		must(summary_read(s, reply.summary, strlen(reply.summary), path, &err), &err);
+		reply_free(&reply);
+	}
+	free(text);
 }
 
 struct launch *create_launch(const struct command *c, const struct summary *s)

@@ -10,6 +10,7 @@ static const char help[] =
 	"Commands:\n"
 	"  analyze     summarise what each work-item of a program's kernels reads and writes\n"
 	"  footprint   list the bytes that one launch reads and writes\n"
+	"  plan        tell whether and how one launch can be split among devices\n"
 	"  check       run one launch traced on a device, and compare it with its footprint\n"
 	"  run         run an unmodified program, and check each of its launches\n"
 	"\n"
@@ -50,6 +51,8 @@ int main(int argc, char **argv)
 		return analyze_command(&command);
 	if (!strcmp(name, "footprint"))
 		return footprint_command(&command);
+	if (!strcmp(name, "plan"))
+		return plan_command(&command);
 	if (!strcmp(name, "check"))
 		return check_command(&command);
 	if (!strcmp(name, "run"))

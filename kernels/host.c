@@ -24,8 +24,9 @@ void host_check(cl_int status, const char *call)
 	host_fail(call, why);
 }
 
-static cl_device_id find_device(cl_device_type type, const char *wanted, char name[256])
+cl_device_id host_find(cl_device_type type, const char *wanted)
 {
+	char name[256];
 	cl_platform_id platforms[16];
 	cl_uint platform_count = 0;
 
@@ -46,15 +47,22 @@ static cl_device_id find_device(cl_device_type type, const char *wanted, char na
 struct host host_open(void)
 {
 	const char *wanted = getenv("CLREACH_DEVICE");
-	struct host host = {0};
-	cl_int status;
+	cl_device_id device = wanted ? NULL : host_find(CL_DEVICE_TYPE_GPU, "");
 
-	host.device = wanted ? NULL : find_device(CL_DEVICE_TYPE_GPU, "", host.name);
-	if (!host.device)
-		host.device = find_device(CL_DEVICE_TYPE_ALL, wanted ? wanted : "", host.name);
-	if (!host.device)
+	if (!device)
+		device = host_find(CL_DEVICE_TYPE_ALL, wanted ? wanted : "");
+	if (!device)
 		host_fail("no OpenCL device",
 			  wanted ? wanted : "install one, such as pocl-opencl-icd");
+	return host_on(device);
+}
+
+struct host host_on(cl_device_id device)
+{
+	struct host host = {.device = device};
+	cl_int status;
+
+	CHECK(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof(host.name), host.name, NULL));
 	host.context = clCreateContext(NULL, 1, &host.device, NULL, NULL, &status);
 	host_check(status, "clCreateContext");
 	host.queue = clCreateCommandQueue(host.context, host.device, 0, &status);

@@ -15,6 +15,12 @@ struct host {
 
 /* The first device whose name holds $CLREACH_DEVICE; without that, a GPU if there is one. */
 struct host host_open(void);
+
+/* The first of that type whose name holds "wanted", or NULL; and a context and a queue of its own.
+ */
+cl_device_id host_find(cl_device_type type, const char *wanted);
+struct host host_on(cl_device_id device);
+
 void host_close(const struct host *host);
 cl_kernel host_kernel(const struct host *host, const char *source, const char *options,
 		      const char *name);

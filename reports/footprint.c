@@ -2,7 +2,7 @@
 #include "passes/region/json.h"
 #include "reports/reports.h"
 
-static cJSON *add_set(cJSON *buffer, const char *key, const region *r, bool exact)
+cJSON *add_set(cJSON *buffer, const char *key, const region *r, bool exact)
 {
 	cJSON *set = cJSON_AddObjectToObject(buffer, key);
 
@@ -10,10 +10,8 @@ static cJSON *add_set(cJSON *buffer, const char *key, const region *r, bool exac
 	return add_region(set, r);
 }
 
-static cJSON *add_place(cJSON *parent, const char *key, const struct access *a)
+cJSON *describe_place(cJSON *place, const struct access *a)
 {
-	cJSON *place = cJSON_AddObjectToObject(parent, key);
-
 	cJSON_AddStringToObject(place, "file", a->file);
 	cJSON_AddNumberToObject(place, "line", a->line);
 	cJSON_AddNumberToObject(place, "column", a->column);
@@ -33,11 +31,12 @@ static void add_kind(cJSON *buffer, struct launch *l, int object, int kind)
 		cJSON_AddStringToObject(set, "reason",
 					loose ? loose->doubt->why : "it has too many boxes");
 	if (loose)
-		add_place(set, "widened_at", loose->access);
+		describe_place(cJSON_AddObjectToObject(set, "widened_at"), loose->access);
 	if (f->outside[kind] == OUTSIDE_CERTAIN &&
 	    (outside = find_witness(l, object, kind, NULL, item)))
-		cJSON_AddItemToObject(add_place(set, "outside_at", outside), "work_item",
-				      integers_json((int64_t *)item, l->geometry.dims));
+		cJSON_AddItemToObject(
+			describe_place(cJSON_AddObjectToObject(set, "outside_at"), outside),
+			"work_item", integers_json((int64_t *)item, l->geometry.dims));
 }
 
 cJSON *footprint_json(struct launch *l)

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "passes/plan/launch.h"
+#include "passes/schedule/split.h"
 #include "passes/summary/summary.h"
 
 /* printing.c */
@@ -18,9 +18,22 @@ char *only_utf8(const char *text, struct arena *arena);
 /* footprint.c: the footprints of a launch that has been evaluated. */
 cJSON *footprint_json(struct launch *l);
 
+/* These return the set and the place. */
+cJSON *add_set(cJSON *buffer, const char *key, const region *r, bool exact);
+cJSON *describe_place(cJSON *place, const struct access *a);
+
+/* plan.c: a split of the work into that many parts. The caller frees *out, also on failure. */
+reach_status plan_json(struct classes *c, const struct work *w, uint64_t parts, cJSON **out,
+		       reach_error *err);
+void print_plan(FILE *out, const cJSON *plan);
+
 /* text.c: tables of what the JSON documents hold. */
 void print_summary(FILE *out, const cJSON *summary);
 void print_footprint(FILE *out, const cJSON *footprint);
+
+/* A row of such a table, and the width of its first column. */
+void print_set(FILE *out, const cJSON *buffer, const char *kind, int width);
+int widest_name(const cJSON *parent, const char *key, int width);
 
 void print_launch_remarks(FILE *out, const cJSON *footprint);
 void print_check(FILE *out, const cJSON *check);

@@ -3,7 +3,7 @@
 
 enum { BOXES_SHOWN = 3 };
 
-static int widest_name(const cJSON *parent, const char *key, int width)
+int widest_name(const cJSON *parent, const char *key, int width)
 {
 	const cJSON *item;
 
@@ -68,7 +68,7 @@ void print_summary(FILE *out, const cJSON *summary)
 	}
 }
 
-static void print_set(FILE *out, const cJSON *buffer, const char *kind, int width)
+void print_set(FILE *out, const cJSON *buffer, const char *kind, int width)
 {
 	const cJSON *set = field(buffer, kind), *box, *repeat;
 	int count = 0;

@@ -26,7 +26,7 @@ static const char *obstacle(const reach_range *range)
 {
 	const char *why;
 
-	assert_ok(reach_kernel_obstacle(rig.kernel, range, &why, &host_error));
+	assert_ok(reach_kernel_obstacle(rig.kernel, range, REACH_INTO_PARTS, &why, &host_error));
 	return why;
 }
 

@@ -24,6 +24,7 @@ static void read_first_param(struct call *c, const char *at)
 		c->lanes = (int)strtol(at + 2, &end, 10);
 		at = end + (*end == '_');
 	}
+	c->is_real = *at && strchr("fdD", *at);
 	c->is_signed = *at && strchr("casil", *at);
 	c->size = !*at					       ? 0
 		  : strchr("cah", *at)			       ? 1

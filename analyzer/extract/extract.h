@@ -184,7 +184,7 @@ struct call {
 	const char *name; /* without its mangling, or an intrinsic's "llvm." and types */
 	const char *params; /* mangled; "" for an intrinsic */
 	const char *why; /* for an unknown result */
-	bool is_signed; /* its first parameter */
+	bool is_signed, is_real; /* its first parameter */
 	int size, lanes; /* of the first parameter, or of what that points to */
 	int arg_count;
 	LLVMTypeRef type;

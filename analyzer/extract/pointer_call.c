@@ -135,8 +135,7 @@ static void atomic(struct extractor *x, const struct call *c, const struct value
 		: c->is_signed		      ? "_signed"
 					      : "_unsigned");
 	a->result_used = LLVMGetFirstUse(x->at);
-	if (strpbrk(c->params, "fd") && !strstr(c->params, "memory_order") &&
-	    kinds == (KIND_READ | KIND_WRITE))
+	if (c->is_real && kinds == (KIND_READ | KIND_WRITE))
 		a->atomic = "other"; /* on reals, which do not commute */
 	if (!c->size)
 		uncertain(a, "the atomic's type is not known");

@@ -10,7 +10,8 @@ enum use {
 	USES_ADDRESSES = 1 << 0, /* as FEATURE_ADDRESSES */
 	USES_GENERIC = 1 << 1, /* a pointer to any address space */
 	USES_ANY_LOCAL = 1 << 2, /* a pointer to a local array that its syntax does not tell */
-	USES_GEOMETRY = 1 << 3 /* a work-item function that a global offset does not keep right */
+	USES_GEOMETRY = 1 << 3, /* a work-item function that a global offset does not keep right */
+	USES_REAL_ATOMICS = 1 << 4 /* which a stored summary may name like those on integers */
 };
 
 struct function {

@@ -51,6 +51,10 @@ static void visit_call(void *rewriter, const struct syntax_call *c)
 
 	if (!r->functions.current)
 		return;
+	if (starts_with(c->name, "atom") && c->arg_count &&
+	    (!c->args->memory.name ||
+	     !fnmatch("*@(float|double|half)*", c->args->memory.name, FNM_EXTMATCH)))
+		r->functions.current->uses |= USES_REAL_ATOMICS;
 	callee = note_call(&r->functions, c);
 	if (callee) {
 		for (int i = 0; i < callee->object_count; i++)
@@ -81,8 +85,10 @@ cJSON *sliced_variant(const struct program *p, struct arena *arena)
 		struct function *f = r.functions.defined[i];
 		cJSON *kernel = f->is_kernel ? describe_kernel(f, kernels) : NULL;
 
-		if (kernel)
-			cJSON_AddBoolToObject(kernel, "uses_geometry", f->uses & USES_GEOMETRY);
+		if (!kernel)
+			continue;
+		cJSON_AddBoolToObject(kernel, "uses_geometry", f->uses & USES_GEOMETRY);
+		cJSON_AddBoolToObject(kernel, "uses_real_atomics", f->uses & USES_REAL_ATOMICS);
 	}
 	rewriter_finish(&r, p, slice_functions, variant);
 	return variant;

@@ -185,6 +185,12 @@ typedef enum reach_setting {
 /* All work takes its turn in "queue", which must be in order. */
 reach_status reach_context_create(cl_command_queue queue, unsigned flags, reach_context **out,
 				  reach_error *err);
+
+/* With up to 8 devices, of any platforms. Events, loans and images belong to the first. Small
+ * launches may go to any of the queues, so wait with an event or with reach_context_finish.
+ */
+reach_status reach_context_create_on(const cl_command_queue *queues, unsigned count, unsigned flags,
+				     reach_context **out, reach_error *err);
 void reach_context_free(reach_context *context);
 
 /* For the launches that follow. */
@@ -227,11 +233,24 @@ reach_status reach_kernel_set_buffer(reach_kernel *kernel, cl_uint index, reach_
 reach_status reach_kernel_launch(reach_kernel *kernel, const reach_range *range,
 				 const reach_options *options, reach_error *err);
 
-/* Sets *why to the reason why that launch would have to run whole, or to NULL. The kernel owns the
+typedef enum reach_cut { REACH_INTO_PARTS, REACH_ACROSS_DEVICES } reach_cut;
+
+/* Sets *why to the reason why that launch could not be cut so, or to NULL. The kernel owns the
  * text, until it is asked again.
  */
-reach_status reach_kernel_obstacle(reach_kernel *kernel, const reach_range *range, const char **why,
-				   reach_error *err);
+reach_status reach_kernel_obstacle(reach_kernel *kernel, const reach_range *range, reach_cut cut,
+				   const char **why, reach_error *err);
+
+/* Why a device, by its place in the context, was left out of the last launch or of all; or NULL. */
+const char *reach_kernel_exclusion(const reach_kernel *kernel, unsigned device);
+
+/* Pins the devices' shares of its launches, in any unit; NULL leaves them to the performance model.
+ * A launch that cannot be split runs on the device with the largest.
+ */
+reach_status reach_kernel_set_shares(reach_kernel *kernel, const double *shares, reach_error *err);
+
+/* The fraction of the last launch's work-items that the device got. May wait for that launch. */
+double reach_kernel_share(const reach_kernel *kernel, unsigned device);
 
 /* From the buffer's first launch or loan until it is freed, touch "host" only where it is
  * acquired. Memory that overlaps another buffer's is refused.

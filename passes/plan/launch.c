@@ -102,8 +102,11 @@ void launch_copy_arguments(struct launch *l, const struct launch *from)
 	for (int i = INPUT_ARGS; i < l->model->input_count; i++)
 		l->inputs[i] = from->inputs[i];
 	for (int i = 0; i < l->model->object_count; i++) {
-		l->footprints[i].current &= l->footprints[i].size == from->footprints[i].size;
-		l->footprints[i].size = from->footprints[i].size;
+		int arg = l->model->objects[i].arg;
+		int64_t size = from->footprints[arg < 0 ? i : from->object_of[arg]].size;
+
+		l->footprints[i].current &= l->footprints[i].size == size;
+		l->footprints[i].size = size;
 	}
 }
 

@@ -63,7 +63,7 @@ void launch_set_value(struct launch *l, int arg, const void *bytes);
 /* Of a buffer, which is NULL at size 0, or of a local argument. Without one, it has no end. */
 void launch_set_size(struct launch *l, int arg, int64_t size);
 
-/* From a launch of the same kernel. */
+/* From a launch of the same kernel, whose model may lack further objects for the same arguments. */
 void launch_copy_arguments(struct launch *l, const struct launch *from);
 
 /* Whether the argument is not given although a footprint depends on it. */

@@ -81,23 +81,24 @@ const struct access *widest_access(struct launch *l, int object)
 	return widest;
 }
 
-static bool touches(struct launch *l, const struct geometry *g, int object, int kind,
+static bool touches(struct launch *l, const struct geometry *g, int object, int kind, bool doubted,
 		    const region *bytes)
 {
 	if (launch_evaluate(l, g, NULL))
 		return false;
 	if (!bytes)
 		return l->footprints[object].outside[kind] == OUTSIDE_CERTAIN;
-	region_combine(&l->scratch, l->footprints[object].must[kind], REGION_INTERSECT, bytes,
-		       NULL);
+	region_combine(&l->scratch,
+		       (doubted ? l->footprints[object].may : l->footprints[object].must)[kind],
+		       REGION_INTERSECT, bytes, NULL);
 	return l->scratch.count;
 }
 
 /* Halves the range of work-items, in a launch of its own, which leaves the plans of "l" alone. */
-const struct access *find_witness(struct launch *l, int object, int kind, const region *bytes,
-				  uint64_t item[3])
+static const struct access *witness(struct launch *l, int object, int kind, bool doubted,
+				    const region *bytes, uint64_t item[3])
 {
-	const struct piece *piece = first_culprit(l, object, kind, false, bytes);
+	const struct piece *piece = first_culprit(l, object, kind, doubted, bytes);
 	const struct access *access = piece ? piece->access : NULL;
 	struct effort effort = *l->effort;
 	struct launch *probe = piece ? launch_create(l->model, &effort) : NULL;
@@ -115,7 +116,7 @@ const struct access *find_witness(struct launch *l, int object, int kind, const 
 		while (end - g.first[d] > 1) {
 			probe->pinned = ~(uint64_t)0;
 			g.end[d] = g.first[d] + (end - g.first[d]) / 2;
-			if (touches(probe, &g, object, kind, bytes))
+			if (touches(probe, &g, object, kind, doubted, bytes))
 				end = g.end[d];
 			else
 				g.first[d] = g.end[d];
@@ -123,12 +124,24 @@ const struct access *find_witness(struct launch *l, int object, int kind, const 
 		g.end[d] = end;
 		item[d] = g.first[d] + l->inputs[INPUT_GLOBAL_OFFSET + d];
 	}
-	piece = touches(probe, &g, object, kind, bytes)
-			? first_culprit(probe, object, kind, false, bytes)
+	piece = touches(probe, &g, object, kind, doubted, bytes)
+			? first_culprit(probe, object, kind, doubted, bytes)
 			: NULL;
 	access = piece ? piece->access : access;
 	launch_free(probe);
 	return access;
+}
+
+const struct access *find_witness(struct launch *l, int object, int kind, const region *bytes,
+				  uint64_t item[3])
+{
+	return witness(l, object, kind, false, bytes, item);
+}
+
+const struct access *find_possible_witness(struct launch *l, int object, int kind,
+					   const region *bytes, uint64_t item[3])
+{
+	return witness(l, object, kind, true, bytes, item);
 }
 
 reach_status refuse_outside(struct launch *l, int object, int kind, reach_error *err)

@@ -13,7 +13,9 @@ const struct piece *loosest_piece(struct launch *l, int object, int kind);
 const struct access *find_witness(struct launch *l, int object, int kind, const region *bytes,
 				  uint64_t item[3]);
 
-/* An access that may do so, or NULL. */
+/* An access that may do so, with such a work-item or without; or NULL. */
+const struct access *find_possible_witness(struct launch *l, int object, int kind,
+					   const region *bytes, uint64_t item[3]);
 const struct access *find_suspect(struct launch *l, int object, int kind, const region *bytes);
 
 /* The access whose bytes lie farthest apart, or else the one that lies farthest on; or NULL. */

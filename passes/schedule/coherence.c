@@ -43,6 +43,23 @@ void coherence_absent(struct coherence *c, int device, const region *needed, reg
 	subtract(c, out, &c->blank);
 }
 
+unsigned coherence_sources(struct coherence *c, int device, const region *needed)
+{
+	region *absent = &c->scratch[1];
+	unsigned sources = 0;
+
+	for (const struct replica *r = c->host.next; r; r = r->next)
+		sources |= r->device == device ? 0 : 1U << r->device;
+	if (!sources)
+		return 0;
+	coherence_absent(c, device, needed, absent);
+	subtract(c, absent, &c->host.current);
+	sources = 0;
+	for (const struct replica *r = c->host.next; r; r = r->next)
+		sources |= regions_meet(absent, &r->current, &c->scratch[0]) ? 1U << r->device : 0;
+	return sources;
+}
+
 static enum side side_of(const struct replica *r)
 {
 	return r->device == HOST ? ACQUIRED : LENT;

@@ -29,6 +29,8 @@ struct replica {
 	/* Of a window. */
 	int64_t capacity; /* of its memory, which may be larger than its span */
 	int loans; /* while it has any, it stays */
+	bool is_out; /* the caller has yet to reclaim them, and so later launches must leave it room
+		      */
 	uint64_t used_at;
 	TAILQ_ENTRY(replica) in_pool;
 	void *storage; /* for whoever takes the steps */
@@ -79,6 +81,9 @@ void coherence_missing(const struct replica *in, const region *needed, region *o
 
 /* Those that no replica on the device has. */
 void coherence_absent(struct coherence *c, int device, const region *needed, region *out);
+
+/* A bit for each device that they would have to be downloaded from. */
+unsigned coherence_sources(struct coherence *c, int device, const region *needed);
 
 /* Closes the gaps in a copy, as region_cover does, if copying them harms nothing. */
 void coherence_round(const struct replica *from, const struct replica *to, region *bytes,

@@ -52,7 +52,7 @@ reach_status find_contested(const struct work *w, const struct parts *parts, str
 	return status;
 }
 
-static bool polls_what_is_written(const struct work *w)
+bool polls_what_is_written(const struct work *w)
 {
 	for (int i = 0; i < w->count; i++)
 		for (int j = 0; j < w->count && w->operands[i].is_polled; j++)

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "passes/plan/verdict.h"
-#include "passes/schedule/costs.h"
 
 /* Of a launch that overflows, this many tiles should fit: one that comes, one that runs and one
  * that goes, with some slack.
@@ -12,9 +11,6 @@ enum { TILES_AT_ONCE = 4 };
 
 /* A cut is of no use if it leaves a part more than this of what the whole needs. */
 #define USEFUL 0.8
-
-/* For comparing cuts, a row of a copy counts as this many bytes. */
-enum { ROW_WEIGHT = 256 };
 
 struct fitting {
 	const struct work *w;
@@ -51,6 +47,19 @@ static bool fits(struct need need, const struct room *room)
 bool windows_fit(const struct work *w, const struct sets *sets, int device, const struct room *room)
 {
 	return fits(need_of(w, sets, device, room->alignment), room);
+}
+
+bool buffers_fit(const struct work *w, int device, const struct room *room)
+{
+	struct need need = {0};
+
+	for (const struct operand *o = w->operands; o < w->operands + w->count; o++) {
+		int64_t size = o->in_place >> device & 1 ? 0 : o->buffer->host.span.end;
+
+		need.total += size;
+		need.largest = MAX(need.largest, size);
+	}
+	return fits(need, room);
 }
 
 uint64_t group_count(const struct work *w, const struct items *items, int d)
@@ -160,17 +169,12 @@ static reach_status weigh(const struct work *w, const struct items *items, struc
 {
 	reach_status status = work_evaluate(w, items, w->whole, sets, err);
 
-	*weight = 0;
-	for (int k = 0; k < 2 * w->count && !status; k++) {
-		struct load load = load_of(k % 2 ? &sets[k / 2].write : &sets[k / 2].need);
-
-		*weight += load.bytes + ROW_WEIGHT * load.rows;
-	}
+	*weight = sets_weight(sets, w->count);
 	return status;
 }
 
-static struct items chunk_of(const struct work *w, const struct items *tile, int d, uint64_t count,
-			     uint64_t i)
+struct items chunk_of(const struct work *w, const struct items *tile, int d, uint64_t count,
+		      uint64_t i)
 {
 	wide groups = group_count(w, tile, d);
 

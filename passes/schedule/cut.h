@@ -26,6 +26,9 @@ struct need need_of(const struct work *w, const struct sets *sets, int device, i
 bool windows_fit(const struct work *w, const struct sets *sets, int device,
 		 const struct room *room);
 
+/* Whether even the whole buffers would. */
+bool buffers_fit(const struct work *w, int device, const struct room *room);
+
 /* Adds a part for each tile of "share". Fails with REACH_ERROR_DEVICE_MEMORY, and names the widest
  * buffer and access, if a single work-group does not fit. The work can be cut.
  */
@@ -44,11 +47,18 @@ uint64_t group_count(const struct work *w, const struct items *items, int d);
 struct items groups_of(const struct work *w, struct items items, int d, uint64_t first,
 		       uint64_t end);
 
+/* Number "i" of that many even chunks. */
+struct items chunk_of(const struct work *w, const struct items *tile, int d, uint64_t count,
+		      uint64_t i);
+
 /* For each operand, the bytes that it reads or writes in one part and that another part writes, or
  * that it writes and another reads. The sets of "out" start empty.
  */
 reach_status find_contested(const struct work *w, const struct parts *parts, struct sets *out,
 			    reach_error *err);
+
+/* Whether one work-group might wait for another, wherever they are. */
+bool polls_what_is_written(const struct work *w);
 
 /* Sets *operand to one on which a part may wait for another, or to -1. */
 reach_status find_waiting(const struct work *w, const struct parts *parts, int *operand,

@@ -83,6 +83,9 @@ bool windows_come_free(const struct planner *p, const struct work *w, int device
 /* Whether that would open a window that does not start at byte 0, if it might. */
 bool windows_would_move(const struct room *room, const struct work *w, int device);
 
+/* The same for some share of the work. */
+bool windows_may_move(const struct room *room, const struct work *w, int device);
+
 /* Evicts windows until the rest are within the budget. */
 reach_status plan_trim(struct planner *p, int device, reach_error *err);
 

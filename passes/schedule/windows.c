@@ -233,14 +233,14 @@ static bool find_replicas(struct placing *g, const struct work *w, const struct 
 	return are_all;
 }
 
-/* Without those of the work, if it is given. */
+/* For a work, those that it must leave room for. */
 static int64_t lent_bytes(const struct pool *pool, const struct work *w)
 {
 	int64_t bytes = 0;
 
 	for (const struct replica *r = TAILQ_FIRST(&pool->windows); r && pool->loans;
 	     r = TAILQ_NEXT(r, in_pool)) {
-		bool counts = r->loans;
+		bool counts = w ? r->is_out : r->loans;
 
 		for (int i = 0; w && i < w->count; i++)
 			counts &= w->operands[i].buffer != r->of;
@@ -311,16 +311,27 @@ bool windows_come_free(const struct planner *p, const struct work *w, int device
 	return pool->used + wanted <= pool->room.total;
 }
 
+static bool exceeds_grain(const struct room *room, const struct operand *o, int device)
+{
+	return !(o->in_place >> device & 1) &&
+	       in_grains(room, o->buffer, (struct interval){o->buffer->host.span.end - 1, 0}).start;
+}
+
 bool windows_would_move(const struct room *room, const struct work *w, int device)
 {
-	for (int i = 0; i < w->count; i++) {
-		const struct operand *o = &w->operands[i];
-		struct interval last = {o->buffer->host.span.end - 1, 0};
-
-		if (!(o->in_place >> device & 1) && in_grains(room, o->buffer, last).start &&
-		    in_grains(room, o->buffer, window_needed(w, w->whole, i, room->alignment))
+	for (int i = 0; i < w->count; i++)
+		if (exceeds_grain(room, &w->operands[i], device) &&
+		    in_grains(room, w->operands[i].buffer,
+			      window_needed(w, w->whole, i, room->alignment))
 			    .start)
 			return true;
-	}
+	return false;
+}
+
+bool windows_may_move(const struct room *room, const struct work *w, int device)
+{
+	for (int i = 0; i < w->count; i++)
+		if (exceeds_grain(room, &w->operands[i], device))
+			return true;
 	return false;
 }

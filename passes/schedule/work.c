@@ -3,6 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "passes/base/text.h"
+
+/* A row of a copy counts as this many bytes. */
+enum { ROW_WEIGHT = 256 };
+
+enum { PREFERRED_GROUP_SIZE = 256 };
+
 void operand_describe(struct operand *o, const struct model *m)
 {
 	o->from_start |= m->objects[o->object].space != SPACE_GLOBAL;
@@ -40,6 +47,59 @@ void sets_free(struct sets *sets, int count)
 	free(sets);
 }
 
+double sets_weight(const struct sets *sets, int count)
+{
+	double weight = 0;
+
+	for (int k = 0; k < 2 * count; k++) {
+		const region *r = k % 2 ? &sets[k / 2].write : &sets[k / 2].need;
+
+		weight += (double)region_bytes(r) + ROW_WEIGHT * (double)region_runs(r);
+	}
+	return weight;
+}
+
+const char *noted_obstacle(const struct model *m)
+{
+	for (int i = 0; i < m->note_count; i++)
+		if (!starts_with(m->notes[i].text, "image"))
+			return m->notes[i].text;
+	return NULL;
+}
+
+const char *device_obstacle(const struct model *m)
+{
+	for (int i = 0; i < m->arg_count; i++)
+		if (m->args[i].kind > ARG_LOCAL)
+			return "an image, a sampler, a pipe or a queue, which belongs to the first "
+			       "device";
+	return noted_obstacle(m);
+}
+
+void choose_local(struct geometry *g, const struct model *m, uint64_t max_size,
+		  const uint64_t max_local[3])
+{
+	uint64_t room = MIN(max_size, PREFERRED_GROUP_SIZE);
+
+	for (int d = 0; d < MIN(g->dims, 3); d++) {
+		uint64_t size = MAX(MIN(MIN(room, max_local[d]), g->global[d]), 1);
+
+		while (g->global[d] % size)
+			size--;
+		room /= size;
+		g->local[d] = m->required_local[d] ?: size;
+	}
+}
+
+struct geometry geometry_of_items(const struct geometry *g, const struct items *items)
+{
+	struct geometry part = *g;
+
+	memcpy(part.first, items->first, sizeof(part.first));
+	memcpy(part.end, items->end, sizeof(part.end));
+	return part;
+}
+
 struct items all_items(const struct geometry *g)
 {
 	struct items all = {{0}, {1, 1, 1}};
@@ -61,12 +121,9 @@ double item_count(const struct items *items)
 reach_status work_evaluate(const struct work *w, const struct items *items,
 			   const struct sets *outer, struct sets *out, reach_error *err)
 {
-	struct geometry g = w->geometry;
-	reach_status status;
+	struct geometry g = geometry_of_items(&w->geometry, items);
+	reach_status status = launch_evaluate(w->launch, &g, err);
 
-	memcpy(g.first, items->first, sizeof(g.first));
-	memcpy(g.end, items->end, sizeof(g.end));
-	status = launch_evaluate(w->launch, &g, err);
 	for (int i = 0; i < w->count && !status; i++) {
 		const struct footprint *f = &w->launch->footprints[w->operands[i].object];
 		struct sets *s = &out[i];

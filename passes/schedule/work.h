@@ -14,6 +14,8 @@ struct operand {
 	bool is_whole; /* or the window must even hold all of the buffer */
 	bool is_polled; /* it is read in a loop that ends on data, as a flag is by one who waits */
 	bool to_host; /* the host will want what is written */
+	double host_bytes[2]; /* that the host has read, and written, since the buffer's last launch
+			       */
 };
 
 /* What some work-items may do to an operand. */
@@ -58,6 +60,20 @@ const region *footprint_need(const struct footprint *f, region *need, region *sc
 struct sets *sets_create(int count);
 void sets_free(struct sets *sets, int count);
 
+/* For comparing cuts: what their copies come to, in bytes. */
+double sets_weight(const struct sets *sets, int count);
+
+/* What a model notes that may tell parts from the whole, or outlast one of them; or NULL. */
+const char *noted_obstacle(const struct model *m);
+
+/* That, or an argument that only one device has. */
+const char *device_obstacle(const struct model *m);
+
+/* A local size that divides the range: the required one, or else the largest within the limits. */
+void choose_local(struct geometry *g, const struct model *m, uint64_t max_size,
+		  const uint64_t max_local[3]);
+
+struct geometry geometry_of_items(const struct geometry *g, const struct items *items);
 struct items all_items(const struct geometry *g);
 double item_count(const struct items *items);
 

@@ -74,4 +74,7 @@ extern const char *const space_names[], *const arg_kind_names[], *const kind_nam
 /* Of a document that has no "checksum" yet. Empty if memory runs out. */
 struct hash summary_checksum(const cJSON *document);
 
+/* Whether two analyses of a kernel have come to the same. */
+bool models_agree(const struct model *a, const struct model *b);
+
 #endif

@@ -152,6 +152,17 @@ static cJSON *kernel_json(const struct model *m, bool with_relations, jmp_buf *e
 	return kernel;
 }
 
+bool models_agree(const struct model *a, const struct model *b)
+{
+	cJSON *x = a == b ? NULL : kernel_json(a, false, NULL),
+	      *y = x ? kernel_json(b, false, NULL) : NULL;
+	bool agree = a == b || (y && cJSON_Compare(x, y, true));
+
+	cJSON_Delete(x);
+	cJSON_Delete(y);
+	return agree;
+}
+
 cJSON *summary_json(struct summary *s, bool with_relations)
 {
 	cJSON *document = cJSON_CreateObject(), *list;

@@ -8,21 +8,27 @@ struct watch {
 	const char *what;
 };
 
-reach_status reach_context_create(cl_command_queue queue, unsigned flags, reach_context **out,
-				  reach_error *err)
+reach_status reach_context_create_on(const cl_command_queue *queues, unsigned count, unsigned flags,
+				     reach_context **out, reach_error *err)
 {
 	reach_status status;
 	reach_context *c;
 
-	if (CLEAR(err, out) || REQUIRE(err, queue) ||
+	if (CLEAR(err, out) || REQUIRE(err, queues) ||
 	    check_flags(flags, REACH_POISON | REACH_CHECK, err))
 		return REACH_ERROR_ARGUMENT;
+	if (!count || count > MAX_DEVICES)
+		return fail(err, REACH_ERROR_ARGUMENT, "a context has 1 to %d devices, not %u",
+			    MAX_DEVICES, count);
+	for (unsigned d = 0; d < count; d++)
+		if (!queues[d])
+			return fail(err, REACH_ERROR_ARGUMENT, "queue %u is NULL", d);
 	c = malloc(sizeof(*c));
 	if (!c)
 		return fail_memory(err);
 	*c = (reach_context){.references = 1,
 			     .flags = flags,
-			     .units = calloc(1, sizeof(struct unit)),
+			     .units = calloc(count, sizeof(struct unit)),
 			     .embedded_lock = PTHREAD_MUTEX_INITIALIZER,
 			     .lock = PTHREAD_MUTEX_INITIALIZER,
 			     .watch_end = &c->watches};
@@ -30,15 +36,23 @@ reach_status reach_context_create(cl_command_queue queue, unsigned flags, reach_
 	c->planner.take = session_take;
 	c->planner.taker = c;
 	c->planner.lock = &c->lock;
-	status = c->units ? unit_init(&c->units[c->unit_count++], queue, flags, err)
-			  : fail_memory(err);
-	if (status) {
-		context_release(c);
-		return status;
+	status = c->units ? REACH_OK : fail_memory(err);
+	for (; c->unit_count < (int)count && !status; c->unit_count++) {
+		status = unit_init(&c->units[c->unit_count], queues[c->unit_count], flags,
+				   count > 1, err);
+		c->planner.pools[c->unit_count].room = c->units[c->unit_count].room;
 	}
-	c->planner.pools[0].room = c->units[0].room;
-	*out = c;
-	return REACH_OK;
+	if (status)
+		context_release(c);
+	else
+		*out = c;
+	return status;
+}
+
+reach_status reach_context_create(cl_command_queue queue, unsigned flags, reach_context **out,
+				  reach_error *err)
+{
+	return CLEAR(err, out) ?: REQUIRE(err, queue) ?: reach_context_create_on(&queue, 1, flags, out, err);
 }
 
 static void drop_watch(reach_context *c)

@@ -24,6 +24,9 @@ struct reach_context {
 	struct session session;
 	struct jobs jobs;
 	struct lanes *lanes;
+	unsigned fronts; /* bit d: the caller's queue for device d has commands that no job has
+			    waited for */
+	const reach_kernel *last_kernel; /* to compare with */
 	cl_command_queue batch_queue; /* if it has commands that nobody has waited for */
 	struct watch *watches; /* commands that may yet fail, oldest first */
 	struct watch **watch_end;
@@ -52,6 +55,7 @@ struct reach_buffer {
 	uint64_t last_job;
 	cl_event fence;
 
+	double host_bytes[2]; /* acquired to be read, and written, since its last launch */
 	struct replica *lent;
 	int loans;
 };

@@ -55,6 +55,8 @@ reach_status reach_program_create(reach_context *context, const char *source, co
 			     .lock = PTHREAD_MUTEX_INITIALIZER};
 	context->references++;
 	status = p->source && p->options ? build(p, 0, summary, err) : fail_memory(err);
+	for (int d = 1; d < context->unit_count && !status; d++)
+		build(p, d, p->editions->summary, &p->editions[d].unbuilt);
 	if (!status && context->flags & REACH_CHECK) {
 		struct build b = build_of(p, 0);
 
@@ -92,9 +94,9 @@ const char *program_make_sliced(reach_program *p, int device)
 	struct edition *e = &p->editions[device];
 	struct build b = build_of(p, device);
 
-	if (!e->variant && !e->unmade.status)
-		variant_resolve(&b, "sliced", e->summary, &e->variant, &e->unmade);
-	return e->variant ? NULL : e->unmade.message;
+	if (!e->variant && !e->no_variant.status)
+		variant_resolve(&b, "sliced", e->summary, &e->variant, &e->no_variant);
+	return e->variant ? NULL : e->no_variant.message;
 }
 
 const char *program_build_sliced(reach_program *p, int device)
@@ -102,10 +104,10 @@ const char *program_build_sliced(reach_program *p, int device)
 	const struct unit *u = &p->context->units[device];
 	struct edition *e = &p->editions[device];
 
-	if (!e->sliced && !e->unbuilt.status)
+	if (!e->sliced && !e->no_sliced.status)
 		program_build(u->context, u->id,
 			      cJSON_GetStringValue(cJSON_GetObjectItem(e->variant, "source")),
 			      cJSON_GetStringValue(cJSON_GetObjectItem(e->variant, "options")),
-			      &e->sliced, &e->unbuilt);
-	return e->sliced ? NULL : e->unbuilt.message;
+			      &e->sliced, &e->no_sliced);
+	return e->sliced ? NULL : e->no_sliced.message;
 }

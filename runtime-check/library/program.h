@@ -6,14 +6,15 @@
 #include "runtime-check/trace/tracer.h"
 
 struct edition {
-	cl_program program;
+	cl_program program; /* NULL if a device other than the first cannot build it */
+	reach_error unbuilt;
 	reach_summary *summary;
 	reach_error fallback; /* why it has none */
 
 	/* The sliced variant is made, and built, when it is first needed. */
 	cJSON *variant;
 	cl_program sliced;
-	reach_error unmade, unbuilt;
+	reach_error no_variant, no_sliced;
 };
 
 struct reach_program {

@@ -64,7 +64,9 @@ static reach_status ask_limits(struct unit *u, reach_error *err)
 	    ASK(CL_DEVICE_MAX_COMPUTE_UNITS, compute_units) ||
 	    ASK(CL_DEVICE_MAX_WORK_GROUP_SIZE, u->max_group_size) ||
 	    ASK(CL_DEVICE_MAX_WORK_ITEM_SIZES, max_local) ||
-	    ASK(CL_DEVICE_LOCAL_MEM_SIZE, u->local_bytes) || ASK(CL_DEVICE_VERSION, version) ||
+	    ASK(CL_DEVICE_LOCAL_MEM_SIZE, u->local_bytes) ||
+	    ASK(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, u->constant_bytes) ||
+	    ASK(CL_DEVICE_VERSION, version) ||
 	    (strcmp(version, "OpenCL 3") > 0 &&
 	     ASK(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, has_short_groups)))
 		return REACH_ERROR_OPENCL;
@@ -76,11 +78,14 @@ static reach_status ask_limits(struct unit *u, reach_error *err)
 	return REACH_OK;
 }
 
-reach_status unit_init(struct unit *u, cl_command_queue queue, unsigned flags, reach_error *err)
+reach_status unit_init(struct unit *u, cl_command_queue queue, unsigned flags, bool is_profiled,
+		       reach_error *err)
 {
 	struct queue_facts facts;
 
-	*u = (struct unit){.poisons = flags & REACH_POISON, .opening = PTHREAD_MUTEX_INITIALIZER};
+	*u = (struct unit){.poisons = flags & REACH_POISON,
+			   .is_profiled = is_profiled,
+			   .opening = PTHREAD_MUTEX_INITIALIZER};
 	if (queue_examine(queue, &facts, err))
 		return REACH_ERROR_OPENCL;
 	if (!facts.is_in_order)
@@ -91,7 +96,8 @@ reach_status unit_init(struct unit *u, cl_command_queue queue, unsigned flags, r
 	u->context = facts.context;
 	u->id = facts.device;
 	if (ask_limits(u, err) || link_init(&u->link, u->context, u->id, err) ||
-	    queue_create(u->context, u->id, 0, &u->run_queue, err))
+	    queue_create(u->context, u->id, is_profiled ? CL_QUEUE_PROFILING_ENABLE : 0,
+			 &u->run_queue, err))
 		return REACH_ERROR_OPENCL;
 	u->link.may_bounce = true;
 	u->shared_alignment = flags & (REACH_POISON | REACH_CHECK) ? 0 : find_shared_alignment(u);

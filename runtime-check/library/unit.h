@@ -11,11 +11,11 @@ struct unit {
 	cl_context context;
 	cl_device_id id;
 	struct link link;
-	bool poisons;
+	bool poisons, is_profiled;
 	size_t shared_alignment; /* host memory so aligned is used in place; 0 if none is */
 	struct room room; /* without a budget */
 	size_t max_group_size, max_local[3];
-	cl_ulong local_bytes;
+	cl_ulong local_bytes, constant_bytes;
 	bool has_short_groups;
 	double least_items; /* that keep it busy */
 
@@ -24,7 +24,8 @@ struct unit {
 };
 
 /* "flags" are the context's. The caller frees it, also on failure. */
-reach_status unit_init(struct unit *u, cl_command_queue queue, unsigned flags, reach_error *err);
+reach_status unit_init(struct unit *u, cl_command_queue queue, unsigned flags, bool is_profiled,
+		       reach_error *err);
 void unit_free(struct unit *u);
 
 /* Memory on a device. A window has a reference, and so has each task that uses it. */

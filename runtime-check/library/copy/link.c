@@ -100,6 +100,11 @@ void link_estimate(struct link *l, enum direction direction, const region *bytes
 		&l->costs.of[best_way(&l->costs, direction, load, is_pinned)][direction], load);
 }
 
+double link_handover(const struct link *l)
+{
+	return HANDOVERS * l->costs.of[WAY_STAGED][UP].fixed;
+}
+
 bool link_pays(struct link *l, const struct estimate *e, uint64_t parts)
 {
 	double longer = MAX(e->best[UP], e->best[DOWN]), shorter = MIN(e->best[UP], e->best[DOWN]);
@@ -110,7 +115,7 @@ bool link_pays(struct link *l, const struct estimate *e, uint64_t parts)
 		return (l->traffic += (long long)MIN(e->weight, OPENING_BYTES)) >= OPENING_BYTES;
 	return l->costs.are_measured && e->plain - longer - shorter / (double)parts +
 							(parts > 1 ? e->plain / GAMBLE_ONE_IN : 0) >
-						HANDOVERS * l->costs.of[WAY_STAGED][UP].fixed;
+						link_handover(l);
 }
 
 uint64_t link_best_parts(const struct link *l, const struct estimate *e)

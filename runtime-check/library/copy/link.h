@@ -59,6 +59,9 @@ void link_estimate(struct link *l, enum direction direction, const region *bytes
  */
 bool link_pays(struct link *l, const struct estimate *e, uint64_t parts);
 
+/* What it takes to pass a job through the threads of an open link. */
+double link_handover(const struct link *l);
+
 /* Counts a copy that was left to the driver, and tells whether they add up to opening the link. */
 void link_count(struct link *l, const region *bytes);
 bool link_is_due(const struct link *l);

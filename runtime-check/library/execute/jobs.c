@@ -95,7 +95,7 @@ static reach_status take_place(reach_context *c, struct job *job, const reach_op
 {
 	const struct unit *u = c->units;
 
-	job->waits = calloc(options->wait_count + 1, sizeof(cl_event));
+	job->waits = calloc(options->wait_count + c->unit_count, sizeof(cl_event));
 	if (!job->waits)
 		return fail_memory(err);
 	for (cl_uint i = 0; i < options->wait_count; i++) {
@@ -103,9 +103,14 @@ static reach_status take_place(reach_context *c, struct job *job, const reach_op
 			return REACH_ERROR_OPENCL;
 		job->waits[job->wait_count++] = options->wait_list[i];
 	}
-	if (CALL(err, clEnqueueMarkerWithWaitList, u->queue, 0, NULL, &job->waits[job->wait_count]))
-		return REACH_ERROR_OPENCL;
-	job->wait_count++;
+	for (int d = 0; d < c->unit_count; d++) {
+		if (d && !(c->fronts >> d & 1))
+			continue;
+		if (CALL(err, clEnqueueMarkerWithWaitList, u[d].queue, 0, NULL,
+			 &job->waits[job->wait_count]))
+			return REACH_ERROR_OPENCL;
+		job->wait_count++;
+	}
 	return job->is_gated ? enqueue_gate(u->queue, u->context, &job->gate, NULL, err) : REACH_OK;
 }
 
@@ -141,6 +146,7 @@ reach_status jobs_submit(reach_context *c, struct job *job, const reach_options 
 	*(j->last ? &j->last->next : &j->first) = job;
 	j->last = job;
 	j->may_join = true;
+	c->fronts = 0;
 	bell_ring(&j->has_more);
 	return REACH_OK;
 }

@@ -21,7 +21,7 @@ struct job {
 	struct job *next;
 	uint64_t number;
 	cl_event gate, done;
-	cl_event *waits; /* the caller's, and the marker */
+	cl_event *waits; /* the caller's, and the markers */
 	cl_uint wait_count;
 };
 

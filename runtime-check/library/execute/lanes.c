@@ -9,6 +9,9 @@
 /* Enough to keep the ring and the device busy while the lane's thread waits. */
 enum { IN_FLIGHT = 4 };
 
+/* A launch that takes this much longer than it runs has been held up. */
+#define STALL_SECONDS 2e-3
+
 struct entry {
 	struct entry *next;
 	struct task task;
@@ -20,6 +23,7 @@ struct entry {
 struct berth {
 	struct entry *entry;
 	bool has_begun;
+	double begun_at, computing;
 	struct flight flight;
 };
 
@@ -29,7 +33,8 @@ struct lane {
 	bool has_thread;
 	struct bell may_go;
 	struct entry *waiting, **waiting_end;
-	uint64_t done;
+	uint64_t added, done;
+	double done_at;
 };
 
 struct lanes {
@@ -40,6 +45,8 @@ struct lanes {
 	size_t unfinished;
 	bool stops;
 	reach_error failure;
+	double start, stalled;
+	struct timing timing;
 	struct lane lanes[MAX_LANES];
 };
 
@@ -65,6 +72,7 @@ static reach_status begin(struct lane *lane, struct berth *s, reach_error *err)
 	struct chain *chain = &s->flight.chain;
 	struct unit *u = &lane->all->units[t->lane / LANES];
 
+	s->begun_at = seconds_now();
 	if (t->kind == STEP_COPY) {
 		struct copy copy = task_copy(t);
 
@@ -75,14 +83,30 @@ static reach_status begin(struct lane *lane, struct berth *s, reach_error *err)
 	return task_enqueue(t, chain, ENDS_WITH_EVENT, err) ?: CALL(err, clFlush, chain->queue);
 }
 
+static double running_time(cl_event event)
+{
+	cl_ulong start, end;
+
+	return await_event(event, "a launch", NULL) ||
+			       clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START,
+						       sizeof(start), &start, NULL) ||
+			       clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof(end),
+						       &end, NULL) ||
+			       end < start
+		       ? 0
+		       : 1e-9 * (double)(end - start);
+}
+
 /* The task's storage may be freed here, before any task that waits for room begins. */
 static reach_status finish(struct lane *lane, struct berth *s, reach_error *err)
 {
-	reach_status status =
-		s->has_begun ? link_finish(&lane->all->units[s->entry->task.lane / LANES].link,
-					   &s->flight, err)
-			     : REACH_OK;
+	struct unit *u = &lane->all->units[s->entry->task.lane / LANES];
+	cl_event event =
+		s->has_begun && s->entry->task.kind == STEP_RUN ? s->flight.chain.last : NULL;
+	reach_status status;
 
+	s->computing = event && u->is_profiled ? running_time(event) : 0;
+	status = s->has_begun ? link_finish(&u->link, &s->flight, err) : REACH_OK;
 	if (s->has_begun && !status)
 		task_count(&s->entry->task, &s->flight.chain, lane->all->counts);
 	each_storage(&s->entry->task, storage_release);
@@ -91,15 +115,22 @@ static reach_status finish(struct lane *lane, struct berth *s, reach_error *err)
 	return status;
 }
 
-static void announce(struct lane *lane)
+static void announce(struct lane *lane, const struct berth *s)
 {
 	struct lanes *l = lane->all;
+	int device = (int)(lane - l->lanes) / LANES;
+	double now = seconds_now(), held_up = now - MAX(s->begun_at, lane->done_at) - s->computing;
 
+	l->timing.computing[device] += s->computing;
+	l->timing.finish[device] = now - l->start;
+	l->stalled += s->computing && held_up > STALL_SECONDS ? held_up : 0;
+	lane->done_at = now;
 	lane->done++;
 	for (struct lane *other = l->lanes; other < l->lanes + MAX_LANES; other++)
 		if (may_go(other))
 			bell_ring(&other->may_go);
-	if (!--l->unfinished)
+	if (!--l->unfinished ||
+	    (lane->done == lane->added && (lane - l->lanes) % LANES == LANE_RUN))
 		bell_ring(&l->are_idle);
 }
 
@@ -124,6 +155,7 @@ static void *run_lane(void *argument)
 		if (begins) {
 			s->entry = lane->waiting;
 			s->has_begun = !l->failure.status;
+			s->begun_at = 0;
 			if (!(lane->waiting = s->entry->next))
 				lane->waiting_end = &lane->waiting;
 		}
@@ -136,7 +168,7 @@ static void *run_lane(void *argument)
 			l->failure = err;
 		*(begins ? &begun : &finished) += 1;
 		if (!begins)
-			announce(lane);
+			announce(lane, s);
 	}
 	pthread_mutex_unlock(&l->lock);
 	return NULL;
@@ -173,7 +205,10 @@ void lanes_begin(struct lanes *l, const uint64_t steps[MAX_LANES])
 {
 	pthread_mutex_lock(&l->lock);
 	for (int i = 0; i < MAX_LANES; i++)
-		l->lanes[i].done = steps[i];
+		l->lanes[i].added = l->lanes[i].done = steps[i];
+	l->timing = (struct timing){0};
+	l->stalled = 0;
+	l->start = seconds_now();
 	pthread_mutex_unlock(&l->lock);
 }
 
@@ -205,11 +240,38 @@ reach_status lanes_add(struct lanes *l, const struct task *t, const uint64_t aft
 	*lane->waiting_end = e;
 	lane->waiting_end = &e->next;
 	l->unfinished++;
+	lane->added++;
 	if (may_go(lane))
 		bell_ring(&lane->may_go);
 	status = error_pass(&l->failure, err);
 	pthread_mutex_unlock(&l->lock);
 	return status;
+}
+
+int lanes_await_idle(struct lanes *l, unsigned devices)
+{
+	int idle = -1;
+
+	pthread_mutex_lock(&l->lock);
+	while (idle < 0) {
+		for (int d = MAX_DEVICES - 1; d >= 0; d--)
+			if (devices >> d & 1 && l->lanes[LANES * d + LANE_RUN].done ==
+							l->lanes[LANES * d + LANE_RUN].added)
+				idle = d;
+		if (idle < 0)
+			bell_wait(&l->are_idle, &l->lock);
+	}
+	pthread_mutex_unlock(&l->lock);
+	return idle;
+}
+
+void lanes_timing(struct lanes *l, struct timing *out)
+{
+	pthread_mutex_lock(&l->lock);
+	*out = l->timing;
+	out->wall = seconds_now() - l->start;
+	out->is_disturbed = l->stalled > out->wall / 4;
+	pthread_mutex_unlock(&l->lock);
 }
 
 reach_status lanes_finish(struct lanes *l, reach_error *err)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime-check/library/call.h"
+#include "runtime-check/library/kernel/call.h"
 #include "runtime-check/library/managed.h"
 
 reach_status session_drain(reach_context *c, reach_error *err)
@@ -29,6 +29,7 @@ reach_status session_begin(reach_context *c, enum route route, int device, reach
 
 	c->session = (struct session){route, .device = device};
 	c->batch_queue = queue;
+	c->fronts |= route == ROUTE_CALLER ? 1U << device : 0;
 	c->planner.orders = route == ROUTE_LANES;
 	if (status || route != ROUTE_LANES)
 		return status;

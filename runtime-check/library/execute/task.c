@@ -1,6 +1,6 @@
 #include "runtime-check/library/execute/task.h"
 
-#include "runtime-check/library/call.h"
+#include "runtime-check/library/kernel/call.h"
 
 static struct memory memory_of(struct place p)
 {

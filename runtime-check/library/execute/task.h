@@ -2,6 +2,7 @@
 #ifndef RUNTIME_CHECK_LIBRARY_EXECUTE_TASK_H
 #define RUNTIME_CHECK_LIBRARY_EXECUTE_TASK_H
 
+#include "passes/schedule/balance.h"
 #include "passes/schedule/step.h"
 #include "runtime-check/library/unit.h"
 
@@ -47,6 +48,12 @@ void lanes_begin(struct lanes *l, const uint64_t steps[MAX_LANES]);
 /* Copies the task, but not its call. Fails also if an earlier one has. */
 reach_status lanes_add(struct lanes *l, const struct task *t, const uint64_t after[MAX_LANES],
 		       reach_error *err);
+
+/* Waits until one of the devices has no launch left, and returns it. */
+int lanes_await_idle(struct lanes *l, unsigned devices);
+
+/* Since they began. Launches are timed only on devices that are profiled. */
+void lanes_timing(struct lanes *l, struct timing *out);
 
 /* Waits until they are idle. After a failure the remaining tasks are dropped. */
 reach_status lanes_finish(struct lanes *l, reach_error *err);

@@ -1,31 +1,32 @@
 /* A managed launch, on the caller's thread: all that can be refused is refused here. A small launch
  * goes straight to the caller's queue, and any other becomes a job.
  */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "passes/schedule/hold.h"
-#include "runtime-check/library/call.h"
+#include "runtime-check/library/kernel/pipeline.h"
 
-/* Eight parts tell whether work-groups share what they poll, as a rule. */
-enum { SAMPLE_PARTS = 8 };
-
-static reach_status evaluate(reach_kernel *k, const reach_range *range, unsigned flags,
-			     reach_error *err)
+reach_status call_evaluate(struct call *call, const reach_range *range, unsigned flags,
+			   reach_error *err)
 {
+	reach_kernel *k = call->kernel;
 	const struct model *m = k->launch->core ? k->launch->core->model : NULL;
-	struct call *call = &k->call;
 
-	/* A footprint that depends on the local size is exact only if that is known. */
 	call->range = *range;
-	if (!range->local[0] && m && (m->required_local[0] || m->inputs & INPUTS_OF_GROUPS))
-		kernel_choose_local(k, &call->range);
-	call->work.geometry = geometry_of(&call->range);
+	call->work.geometry = geometry_of(range);
+	/* A footprint that depends on the local size is exact only if that is known. */
+	if (!range->local[0] && m && (m->required_local[0] || m->inputs & INPUTS_OF_GROUPS)) {
+		kernel_choose_local(k, &call->work.geometry);
+		for (int d = 0; d < 3; d++)
+			call->range.local[d] = call->work.geometry.local[d];
+	}
 	return reach_launch_evaluate(k->launch, &call->range, flags & REACH_ALLOW_OUTSIDE_READS,
 				     err);
 }
 
-static bool is_empty(const reach_range *range)
+bool range_is_empty(const reach_range *range)
 {
 	for (cl_uint d = 0; d < range->dims; d++)
 		if (!range->global[d])
@@ -68,8 +69,9 @@ static reach_status add_operand(reach_kernel *k, cl_uint index, unsigned flags, 
 	return s->read.failed || s->need.failed || s->write.failed ? fail_memory(err) : REACH_OK;
 }
 
-static reach_status gather_operands(reach_kernel *k, unsigned flags, reach_error *err)
+reach_status call_gather(struct call *call, unsigned flags, reach_error *err)
 {
+	reach_kernel *k = call->kernel;
 	reach_status status = REACH_OK;
 
 	k->call.work.count = 0;
@@ -83,37 +85,32 @@ static reach_status gather_operands(reach_kernel *k, unsigned flags, reach_error
 /* Windows start at byte 0 unless the launch is better off otherwise, so most kernels never need
  * their variant. Lets go of the lock if this one does.
  */
-static reach_status make_fit(reach_kernel *k, const struct room *room, reach_error *err)
+static reach_status make_fit(struct call *call, int device, const struct room *room,
+			     reach_error *err)
 {
-	reach_context *c = k->program->context;
-	struct call *call = &k->call;
+	pthread_mutex_t *lock = &context_of(call)->lock;
 	struct work *w = &call->work;
+	bool is_roomy = buffers_fit(w, device, room);
+	bool moves = (!is_roomy && !windows_fit(w, w->whole, device, room)) ||
+		     windows_would_move(room, w, device);
 	struct parts tiles = {0};
-	reach_status status = REACH_OK;
-	int64_t sizes = 0;
-	bool moves;
+	reach_status status;
 
-	for (int i = 0; i < w->count; i++)
-		sizes += w->operands[i].buffer->host.span.end;
-	call->fits = sizes <= MIN(room->total, room->largest) || windows_fit(w, w->whole, 0, room);
-	moves = !call->fits || windows_would_move(room, w, 0);
 	if (moves) {
-		pthread_mutex_unlock(&c->lock);
-		moves = !call_anchor(call, 0);
-		if (moves)
-			call_fix_local(call);
-		pthread_mutex_lock(&c->lock);
+		pthread_mutex_unlock(lock);
+		moves = !call_anchor(call, device);
+		pthread_mutex_lock(lock);
 	}
-	for (int i = 0; i < w->count; i++)
-		w->operands[i].from_start |= !moves;
-	if (call->fits && (moves || sizes <= MIN(room->total, room->largest) ||
-			   windows_fit(w, w->whole, 0, room)))
+	if (moves)
+		call_fix_local(call);
+	call_anchor_windows(call, moves);
+	call->fits = is_roomy || windows_fit(w, w->whole, device, room);
+	if (call->fits)
 		return REACH_OK;
-	call->fits = false;
-	pthread_mutex_unlock(&c->lock);
-	status = call_fit(call, room, &k->cutters[0], &tiles, err);
+	pthread_mutex_unlock(lock);
+	status = call_fit(call, device, room, &call->kernel->cutters[FOR_CALLER], &tiles, err);
 	free(tiles.list);
-	pthread_mutex_lock(&c->lock);
+	pthread_mutex_lock(lock);
 	return status;
 }
 
@@ -136,28 +133,17 @@ static reach_status check_holds(const struct work *w, reach_error *err)
 }
 
 /* What the driver would refuse only when the job runs, and fail the context with. */
-static reach_status check_for_later(const reach_kernel *k, reach_error *err)
+static reach_status check_for_later(const struct call *call, reach_error *err)
 {
-	const struct unit *u = k->program->context->units;
-	const reach_range *r = &k->call.range;
-	const char *options = k->program->options;
-	cl_ulong local_bytes;
-	size_t size = 1;
+	const char *why = call_exclusion(call, 0);
+	cl_int code = !why			       ? CL_SUCCESS
+		      : why == too_little_local_memory ? CL_OUT_OF_RESOURCES
+						       : CL_INVALID_WORK_GROUP_SIZE;
+	char what[128];
 
-	for (cl_uint d = 0; r->local[0] && d < r->dims; d++) {
-		if (!r->local[d] || r->local[d] > u->max_local[d] ||
-		    (size *= r->local[d]) > u->max_group_size ||
-		    (r->global[d] % r->local[d] &&
-		     (!u->has_short_groups || !strstr(options, "-cl-std=CL") ||
-		      strstr(options, "-cl-std=CL1") ||
-		      strstr(options, "-cl-uniform-work-group-size"))))
-			return opencl_status(CL_INVALID_WORK_GROUP_SIZE, "the launch", err);
-	}
-	if (CALL(err, clGetKernelWorkGroupInfo, k->launch->kernel, u->id, CL_KERNEL_LOCAL_MEM_SIZE,
-		 sizeof(local_bytes), &local_bytes, NULL))
-		return REACH_ERROR_OPENCL;
-	return opencl_status(local_bytes > u->local_bytes ? CL_OUT_OF_RESOURCES : CL_SUCCESS,
-			     "the launch, for its local memory,", err);
+	if (why)
+		snprintf(what, sizeof(what), "%s: the launch", why);
+	return opencl_status(code, what, err);
 }
 
 /* After a contradiction the device's bytes cannot be trusted, so the context fails for good. */
@@ -174,16 +160,19 @@ static reach_status check_trace(reach_kernel *k, cl_event event, reach_error *er
 	return error_pass(&why, err);
 }
 
-static reach_status launch_now(reach_kernel *k, const reach_options *options, reach_error *err)
+static reach_status launch_now(reach_kernel *k, int device, const reach_options *options,
+			       reach_error *err)
 {
 	reach_context *c = k->program->context;
 	struct session *s = &c->session;
 	reach_status status;
 	cl_event last;
 
-	session_begin(c, ROUTE_CALLER, 0, NULL);
+	session_begin(c, ROUTE_CALLER, device, NULL);
 	s->options = options;
-	status = plan_whole(&c->planner, &k->call.work, 0, k->call.replicas, err);
+	for (int d = 0; d < c->unit_count; d++)
+		k->shares[d] = d == device;
+	status = plan_whole(&c->planner, &k->call.work, device, k->call.replicas, err);
 	release_event(s->last);
 	s->last = NULL;
 	if (!status && options->wait_count)
@@ -205,27 +194,56 @@ static reach_status launch_now(reach_kernel *k, const reach_options *options, re
 	return status;
 }
 
+/* The caller's events belong to the first device. */
+static bool is_quick(const struct call *call, int device, const reach_options *options)
+{
+	const reach_context *c = context_of(call);
+
+	return device != UNDECIDED && jobs_are_done(&c->jobs) && call->fits && c->parts <= 1 &&
+	       !(c->fronts & ~(1U << device)) &&
+	       (!device || (!options->wait_count && !options->event)) &&
+	       windows_come_free(&c->planner, &call->work, device) &&
+	       !call_needs_others(call, device) && !call_is_worth_lanes(call, device);
+}
+
+static void take_host_bytes(struct work *w)
+{
+	for (int pass = 0; pass < 2; pass++) {
+		for (struct operand *o = w->operands; o < w->operands + w->count; o++) {
+			double *bytes = buffer_of(o->buffer)->host_bytes;
+
+			if (pass)
+				bytes[READS] = bytes[WRITES] = 0;
+			else
+				memcpy(o->host_bytes, bytes, sizeof(o->host_bytes));
+		}
+	}
+}
+
 static reach_status dispatch(reach_kernel *k, const reach_options *options, reach_error *err)
 {
 	reach_context *c = k->program->context;
 	struct call *call = &k->call;
-	reach_status status = gather_operands(k, options->flags, err);
-	struct room room = room_for(&c->planner, &call->work, 0);
+	reach_status status = call_gather(call, options->flags, err);
+	int device = status ? 0 : spread_pick(call);
+	struct room room = room_for(&c->planner, &call->work, MAX(device, 0));
 
-	status = status ?: make_fit(k, &room, err);
+	status = status ?: make_fit(call, MAX(device, 0), &room, err);
 	jobs_throttle(c);
 	while (k->tracer && !jobs_are_done(&c->jobs))
 		jobs_await(c, c->jobs.submitted);
 	status = status ?: context_check(c, err) ?: check_holds(&call->work, err);
 	if (status)
 		return status;
-	if (k->tracer ||
-	    (jobs_are_done(&c->jobs) && call->fits && c->parts <= 1 &&
-	     windows_come_free(&c->planner, &call->work, 0) && !call_is_worth_lanes(call, 0)))
-		status = launch_now(k, options, err);
+	if (c->unit_count > 1)
+		take_host_bytes(&call->work);
+	if (k->tracer || is_quick(call, device, options))
+		status = launch_now(k, device, options, err);
 	else
-		status = check_for_later(k, err) ?: call_submit(call, &room, options, err);
+		status = check_for_later(call, err)
+				 ?: call_submit(call, device, &room, options, err);
 	c->counts[REACH_LAUNCHES] += !status;
+	c->last_kernel = k;
 	return status;
 }
 
@@ -239,43 +257,19 @@ reach_status reach_kernel_launch(reach_kernel *kernel, const reach_range *range,
 	if (REQUIRE(err, kernel) || REQUIRE(err, range) ||
 	    check_options(options, REACH_ALLOW_OUTSIDE_READS | REACH_TO_HOST, err))
 		return REACH_ERROR_ARGUMENT;
-	status = evaluate(kernel, range, options->flags, err);
+	status = call_evaluate(&kernel->call, range, options->flags, err);
 	if (status)
 		return status;
 	c = kernel->program->context;
 	pthread_mutex_lock(&c->lock);
-	if (is_empty(range)) { /* which drivers before OpenCL 2.1 refuse */
+	if (range_is_empty(range)) { /* which drivers before OpenCL 2.1 refuse */
 		c->jobs.may_join = false;
+		c->fronts |= 1;
 		status = context_check(c, err)
 				 ?: finish_command(c->units->queue, NULL, options, err);
 	} else {
 		status = dispatch(kernel, options, err);
 	}
 	pthread_mutex_unlock(&c->lock);
-	return status;
-}
-
-reach_status reach_kernel_obstacle(reach_kernel *kernel, const reach_range *range, const char **why,
-				   reach_error *err)
-{
-	struct parts parts = {0};
-	reach_status status;
-	struct call *call;
-	struct items all;
-
-	if (CLEAR(err, why) || REQUIRE(err, kernel) || REQUIRE(err, range))
-		return REACH_ERROR_ARGUMENT;
-	call = &kernel->call;
-	status = evaluate(kernel, range, REACH_ALLOW_OUTSIDE_READS, err)
-			 ?: gather_operands(kernel, 0, err);
-	if (status || is_empty(range) || (*why = call_obstacle(call, 0)))
-		return status;
-	all = all_items(&call->work.geometry);
-	status = call_allow_cuts(call, &kernel->cutters[0], err)
-			 ?: cut_evenly(&call->work, &(struct part){all, all, 0}, SAMPLE_PARTS, true,
-				       &parts, err);
-	if (!status)
-		*why = call_waiting(call, &parts, &kernel->remark);
-	free(parts.list);
 	return status;
 }

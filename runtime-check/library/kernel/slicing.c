@@ -2,17 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "passes/base/text.h"
-#include "runtime-check/library/call.h"
-
-/* Whatever else a model notes may tell the parts from the whole, or outlast one of them. */
-static const char *noted_obstacle(const struct model *m)
-{
-	for (int i = 0; i < m->note_count; i++)
-		if (!starts_with(m->notes[i].text, "image"))
-			return m->notes[i].text;
-	return NULL;
-}
+#include "runtime-check/library/kernel/call.h"
 
 /* With the program's lock. */
 static const char *describe(reach_kernel *k, int device)
@@ -31,6 +21,7 @@ static const char *describe(reach_kernel *k, int device)
 		cJSON_GetObjectItem(k->program->editions[device].variant, "kernels"), m->name);
 	t->uses_geometry = cJSON_IsTrue(cJSON_GetObjectItem(about, "uses_geometry"));
 	t->uses_addresses = cJSON_IsTrue(cJSON_GetObjectItem(about, "uses_addresses"));
+	t->uses_real_atomics = cJSON_IsTrue(cJSON_GetObjectItem(about, "uses_real_atomics"));
 	t->obstacle = about ? cJSON_GetStringValue(cJSON_GetObjectItem(about, "obstacle"))
 			    : "it is not in the source";
 	return t->obstacle;
@@ -89,13 +80,27 @@ const char *call_anchor(const struct call *call, int device)
 	return examine(call, device, true);
 }
 
+void call_anchor_windows(struct call *call, bool moves)
+{
+	for (struct operand *o = call->work.operands; o < call->work.operands + call->work.count;
+	     o++)
+		o->from_start = call->kernel->parameters[o->arg].operand.from_start || !moves;
+}
+
+reach_status call_classes(const struct call *call, int user, reach_error *err)
+{
+	reach_kernel *k = call->kernel;
+
+	if (!k->classes[user])
+		k->classes[user] = classes_create(k->launch->core->model, &effort_quick,
+						  !k->targets->uses_real_atomics);
+	return k->classes[user] ? REACH_OK : fail_memory(err);
+}
+
 void call_fix_local(struct call *call)
 {
-	reach_range range = call->range;
-
-	if (!range.local[0])
-		kernel_choose_local(call->kernel, &range);
-	call->work.geometry = geometry_of(&range);
+	if (!call->work.geometry.local[0])
+		kernel_choose_local(call->kernel, &call->work.geometry);
 }
 
 reach_status call_allow_cuts(struct call *call, struct launch **cutter, reach_error *err)
@@ -109,23 +114,20 @@ reach_status call_allow_cuts(struct call *call, struct launch **cutter, reach_er
 			launch_set_value(*cutter, i, call->values[i].bytes);
 		else
 			launch_set_size(*cutter, i,
-					m->args[i].kind == ARG_BUFFER
+					call->values[i].bytes
 						? 0
 						: (int64_t)MIN(call->values[i].size, BUFFER_LIMIT));
 	}
-	for (const struct operand *o = call->work.operands;
-	     o < call->work.operands + call->work.count; o++)
-		launch_set_size(*cutter, o->arg, o->buffer->host.span.end);
 	call_fix_local(call);
 	call->work.launch = *cutter;
 	return REACH_OK;
 }
 
-static reach_status refuse(const struct call *call, const struct room *room, const char *why,
-			   reach_error *err)
+static reach_status refuse(const struct call *call, int device, const struct room *room,
+			   const char *why, reach_error *err)
 {
 	const struct launch *core = call->kernel->launch->core;
-	struct need need = need_of(&call->work, call->work.whole, 0, room->alignment);
+	struct need need = need_of(&call->work, call->work.whole, device, room->alignment);
 	int arg = call->work.operands[need.widest].arg;
 
 	return fail(err, REACH_ERROR_DEVICE_MEMORY,
@@ -152,23 +154,23 @@ const char *call_waiting(const struct call *call, const struct parts *parts, rea
 	return why->message;
 }
 
-reach_status call_fit(struct call *call, const struct room *room, struct launch **cutter,
-		      struct parts *tiles, reach_error *err)
+reach_status call_fit(struct call *call, int device, const struct room *room,
+		      struct launch **cutter, struct parts *tiles, reach_error *err)
 {
 	struct items all = all_items(&call->work.geometry);
-	const char *why = call_obstacle(call, 0);
+	const char *why = call_obstacle(call, device);
 	reach_status status;
 	reach_error inner;
 
 	if (why)
-		return refuse(call, room, why, err);
+		return refuse(call, device, room, why, err);
 	status = call_allow_cuts(call, cutter, &inner)
-			 ?: cut_to_fit(&call->work, &(struct part){all, all, 0}, room, tiles,
+			 ?: cut_to_fit(&call->work, &(struct part){all, all, device}, room, tiles,
 				       &inner);
-	why = status == REACH_ERROR_DEVICE_MEMORY ? call_anchor(call, 0) : NULL;
+	why = status == REACH_ERROR_DEVICE_MEMORY ? call_anchor(call, device) : NULL;
 	if (status)
 		return fail(err, status, "%s%s%s", inner.message,
 			    why ? "; its windows start at byte 0: " : "", why ?: "");
 	why = call_waiting(call, tiles, &inner);
-	return why ? refuse(call, room, why, err) : REACH_OK;
+	return why ? refuse(call, device, room, why, err) : REACH_OK;
 }

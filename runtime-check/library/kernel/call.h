@@ -1,11 +1,12 @@
 /* A managed kernel, and a call of it: its arguments and its range. */
-#ifndef RUNTIME_CHECK_LIBRARY_CALL_H
-#define RUNTIME_CHECK_LIBRARY_CALL_H
+#ifndef RUNTIME_CHECK_LIBRARY_KERNEL_CALL_H
+#define RUNTIME_CHECK_LIBRARY_KERNEL_CALL_H
 
+#include "passes/schedule/split.h"
 #include "runtime-check/library/launch.h"
 #include "runtime-check/library/program.h"
 
-/* An argument other than a managed buffer, as for clSetKernelArg. */
+/* An argument as for clSetKernelArg; of a managed buffer, its size. */
 struct value {
 	size_t size;
 	void *bytes; /* or NULL */
@@ -36,9 +37,11 @@ struct instance {
 /* What a kernel is on one device. */
 struct target {
 	struct instance plain, sliced;
+	const char *absent; /* why it cannot run there at all, or NULL */
 	size_t max_group_size;
+	cl_ulong local_bytes; /* without those of its arguments */
 	bool is_described; /* by the sliced variant; then these are set */
-	bool uses_geometry, uses_addresses;
+	bool uses_geometry, uses_addresses, uses_real_atomics;
 	const char *obstacle, *unbuilt;
 };
 
@@ -46,8 +49,12 @@ struct parameter_facts {
 	reach_buffer *buffer;
 	struct operand operand; /* what does not depend on the buffer */
 	size_t alignment; /* that its memory needs */
+	reach_buffer *shadows[MAX_DEVICES];
 	enum { HANDLE_NONE, HANDLE_MEM, HANDLE_SAMPLER, HANDLE_QUEUE } handle;
 };
+
+enum { FOR_CALLER, FOR_JOBS };
+enum { SIZE_CLASSES = 48 };
 
 struct reach_kernel {
 	reach_program *program;
@@ -58,10 +65,28 @@ struct reach_kernel {
 	bool takes_handles;
 	struct call call; /* the one being prepared */
 	struct launch *cutters[2]; /* evaluate parts, for the caller and for jobs */
+	struct classes *classes[2]; /* judge them, likewise */
+	const char *stays; /* why it runs only on the first device, or NULL */
+	double pinned_shares[MAX_DEVICES]; /* or zeros */
+
+	/* With the context's lock. */
+	struct sharing *sharings[SIZE_CLASSES];
+	double shares[MAX_DEVICES]; /* of its last launch */
 	uint64_t last_job;
 	reach_error remark; /* the last answer of reach_kernel_obstacle */
 	struct target targets[]; /* for each device */
 };
+
+static inline reach_context *context_of(const struct call *call)
+{
+	return call->kernel->program->context;
+}
+
+/* dispatch.c: these two prepare the kernel's own call. */
+reach_status call_evaluate(struct call *call, const reach_range *range, unsigned flags,
+			   reach_error *err);
+reach_status call_gather(struct call *call, unsigned flags, reach_error *err);
+bool range_is_empty(const reach_range *range);
 
 /* call.c */
 
@@ -83,13 +108,19 @@ reach_status call_enqueue(const struct task *t, const struct chain *chain, cl_ev
 /* Whether parts of it need the sliced variant even if their windows start at byte 0. */
 bool call_needs_variant(const struct call *call, int device);
 
+/* Why the device cannot run it, or NULL. */
+const char *call_exclusion(const struct call *call, int device);
+
+/* Its answer if local memory is what the device lacks. */
+extern const char too_little_local_memory[];
+
 /* kernel.c */
 
 reach_status instance_create(struct instance *out, cl_program program, const char *name,
 			     cl_uint arg_count, reach_error *err);
 
 /* A local size for a range that has none. */
-void kernel_choose_local(const reach_kernel *k, reach_range *range);
+void kernel_choose_local(const reach_kernel *k, struct geometry *g);
 
 /* slicing.c. None of these needs the context's lock. */
 
@@ -99,6 +130,12 @@ void kernel_choose_local(const reach_kernel *k, reach_range *range);
 const char *call_obstacle(const struct call *call, int device);
 const char *call_anchor(const struct call *call, int device);
 
+/* Lets its windows start anywhere, or only at byte 0. */
+void call_anchor_windows(struct call *call, bool moves);
+
+/* Makes the kernel's classes for one of its users. The call has no obstacle. */
+reach_status call_classes(const struct call *call, int user, reach_error *err);
+
 /* Gives the work's geometry a local size, which its parts and the variant need. */
 void call_fix_local(struct call *call);
 
@@ -106,20 +143,10 @@ void call_fix_local(struct call *call);
 reach_status call_allow_cuts(struct call *call, struct launch **cutter, reach_error *err);
 
 /* Tiles that fit the room, of which the caller frees the list. Fails if there are none. */
-reach_status call_fit(struct call *call, const struct room *room, struct launch **cutter,
-		      struct parts *tiles, reach_error *err);
+reach_status call_fit(struct call *call, int device, const struct room *room,
+		      struct launch **cutter, struct parts *tiles, reach_error *err);
 
 /* Why these parts must not run one after another, in "why"; or NULL. */
 const char *call_waiting(const struct call *call, const struct parts *parts, reach_error *why);
-
-/* pipeline.c; with the context's lock */
-
-void call_estimate(const struct call *call, int device, struct estimate *e);
-
-/* Whether its copies are quicker through the lanes than as plain commands. */
-bool call_is_worth_lanes(const struct call *call, int device);
-
-reach_status call_submit(const struct call *call, const struct room *room,
-			 const reach_options *options, reach_error *err);
 
 #endif

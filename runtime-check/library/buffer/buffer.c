@@ -104,7 +104,8 @@ static reach_status create(reach_context *context, char *host, bool pins, size_t
 			    .size = size,
 			    .read_only = flags & REACH_READ_ONLY,
 			    .to_host = flags & REACH_TO_HOST,
-			    .shows_host = host || pins};
+			    .shows_host = host || pins,
+			    .host_bytes = {0, host || pins ? (double)size : 0}};
 	status = host ? claim_host(b, err) : pins ? pin_host(b, err) : map_host(b, err);
 	if (status) {
 		pinned_free(&b->pinned);

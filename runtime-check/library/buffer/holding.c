@@ -1,4 +1,4 @@
-#include "runtime-check/library/holding.h"
+#include "runtime-check/library/buffer/holding.h"
 
 #include <stdlib.h>
 
@@ -73,23 +73,39 @@ bool holding_lacks(struct holding *h)
 	return !region_is_empty(missing);
 }
 
-static bool wants_lanes(struct holding *h)
+static unsigned devices_of(struct holding *h)
+{
+	if (h->buffer->context->unit_count == 1)
+		return 1;
+	return (h->side == LENT) |
+	       (h->mode == REACH_OVERWRITE
+			? 0
+			: coherence_sources(&h->buffer->coherence, h->in->device, &h->bytes));
+}
+
+/* If not, sets the device. */
+static bool wants_lanes(struct holding *h, unsigned devices)
 {
 	reach_context *c = h->buffer->context;
 	const struct pool *pool = c->planner.pools;
 	struct estimate e = {0};
 
-	if (h->in->device != HOST && pool->used > pool->room.total)
+	h->device = devices ? __builtin_ctz(devices) : 0;
+	if (devices & (devices - 1) || (h->in->device != HOST && pool->used > pool->room.total))
 		return true;
 	if (h->mode == REACH_OVERWRITE || length_of(hull_of(&h->bytes)) < LINK_SMALL_BYTES)
 		return false;
-	estimate_fetch(h->buffer, h->in->device, &h->bytes, 0, &e);
-	return link_pays(&c->units->link, &e, 1);
+	estimate_fetch(h->buffer, h->in->device, &h->bytes, h->device, &e);
+	return link_pays(&c->units[h->device].link, &e, 1);
 }
 
-bool holding_is_quick(struct holding *h)
+int holding_quick_device(struct holding *h, unsigned devices)
 {
-	return jobs_are_done(&h->buffer->context->jobs) && !wants_lanes(h);
+	const reach_context *c = h->buffer->context;
+
+	return jobs_are_done(&c->jobs) && !wants_lanes(h, devices | devices_of(h) | c->fronts)
+		       ? h->device
+		       : -1;
 }
 
 static reach_status fetch_and_grant(struct holding *h, reach_error *err)
@@ -116,7 +132,7 @@ reach_status holding_await(struct holding *h, reach_error *err)
 
 	jobs_claim(&c->jobs);
 	buffer_note_use(h->buffer, WRITES, hull_of(&h->bytes), c->jobs.running, NULL);
-	session_begin(c, ROUTE_WAITING, 0, NULL);
+	session_begin(c, ROUTE_WAITING, h->device, NULL);
 	status = fetch_and_grant(h, err);
 	jobs_disclaim(&c->jobs);
 	return status;
@@ -125,12 +141,14 @@ reach_status holding_await(struct holding *h, reach_error *err)
 static reach_status run(reach_context *c, struct job *job, reach_error *err)
 {
 	struct holding *h = (struct holding *)job;
-	bool uses_lanes = wants_lanes(h);
+	unsigned devices = devices_of(h);
+	bool uses_lanes = wants_lanes(h, devices);
 	reach_status status;
 
-	if (uses_lanes)
-		prepare_link(h->buffer, &h->bytes, 0);
-	status = session_begin(c, uses_lanes ? ROUTE_LANES : ROUTE_BATCH, 0, err);
+	for (int d = 0; d < c->unit_count && uses_lanes; d++)
+		if (devices >> d & 1 && wants_lanes(h, 1U << d))
+			prepare_link(h->buffer, &h->bytes, d);
+	status = session_begin(c, uses_lanes ? ROUTE_LANES : ROUTE_BATCH, h->device, err);
 	if (!status && h->in->device != HOST && uses_lanes)
 		status = plan_trim(&c->planner, 0, err);
 	return session_end(c, status ?: fetch_and_grant(h, err), err);

@@ -1,6 +1,6 @@
 /* What acquisitions and loans share. Both make bytes current in a replica, and then hold them. */
-#ifndef RUNTIME_CHECK_LIBRARY_HOLDING_H
-#define RUNTIME_CHECK_LIBRARY_HOLDING_H
+#ifndef RUNTIME_CHECK_LIBRARY_BUFFER_HOLDING_H
+#define RUNTIME_CHECK_LIBRARY_BUFFER_HOLDING_H
 
 #include "passes/schedule/hold.h"
 #include "runtime-check/library/managed.h"
@@ -13,6 +13,7 @@ struct holding {
 	region bytes;
 	struct hold *hold;
 	struct replica *in;
+	int device; /* that it found */
 };
 
 /* Checks the request, takes the context's lock and asks for the hold. If that succeeds, the caller
@@ -25,8 +26,10 @@ reach_status holding_close(struct holding *h, uintptr_t owner, reach_status stat
 /* Whether some bytes have to be copied. */
 bool holding_lacks(struct holding *h);
 
-/* Whether the caller can enqueue those itself, and should. */
-bool holding_is_quick(struct holding *h);
+/* The device on whose queue the caller can enqueue those itself, and should; or -1. "devices" has a
+ * bit for any that are involved besides.
+ */
+int holding_quick_device(struct holding *h, unsigned devices);
 
 /* Enqueues them on the caller's queue and grants the hold. The caller releases the session's
  * "last". */

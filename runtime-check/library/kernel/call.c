@@ -1,4 +1,4 @@
-#include "runtime-check/library/call.h"
+#include "runtime-check/library/kernel/call.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -104,6 +104,46 @@ bool call_needs_variant(const struct call *call, int device)
 		if (call->range.offset[d] + call->range.global[d] > INT32_MAX)
 			return true;
 	return call->kernel->targets[device].uses_geometry;
+}
+
+const char too_little_local_memory[] = "the device has too little local memory";
+
+const char *call_exclusion(const struct call *call, int device)
+{
+	const reach_kernel *k = call->kernel;
+	const struct unit *u = &context_of(call)->units[device];
+	const char *options = k->program->options;
+	cl_ulong local_bytes = k->targets[device].local_bytes;
+	const reach_range *r = &call->range;
+	size_t size = 1;
+
+	if (k->targets[device].absent)
+		return k->targets[device].absent;
+	for (cl_uint d = 0; r->local[0] && d < r->dims; d++) {
+		/* Some drivers allow more than they say of a kernel, so the first device gets its
+		 * chance. */
+		if (!r->local[d] || r->local[d] > u->max_local[d] ||
+		    (size *= r->local[d]) >
+			    (device ? k->targets[device].max_group_size : u->max_group_size))
+			return "the work-groups are too large for the device";
+		if (r->global[d] % r->local[d] &&
+		    (!u->has_short_groups || !strstr(options, "-cl-std=CL") ||
+		     strstr(options, "-cl-std=CL1") ||
+		     strstr(options, "-cl-uniform-work-group-size")))
+			return "the local size does not divide the global size";
+	}
+	for (cl_uint i = 0; i < k->launch->arg_count; i++)
+		local_bytes +=
+			call->values[i].bytes ||
+					(k->launch->core
+						 ? k->launch->core->model->args[i].kind != ARG_LOCAL
+						 : k->parameters[i].handle)
+				? 0
+				: call->values[i].size;
+	for (cl_uint i = 0; device && i < k->launch->arg_count; i++)
+		if (k->parameters[i].operand.from_start && call->values[i].size > u->constant_bytes)
+			return "a constant buffer is too large for the device";
+	return local_bytes > u->local_bytes ? too_little_local_memory : NULL;
 }
 
 /* Each buffer argument has a start in the variant, also one that is NULL. */

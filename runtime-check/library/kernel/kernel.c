@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime-check/library/call.h"
+#include "runtime-check/library/kernel/call.h"
 
-enum { PREFERRED_GROUP_SIZE = 256, ANY_ALIGNMENT = 128 };
+enum { ANY_ALIGNMENT = 128 };
 
 reach_status instance_create(struct instance *out, cl_program program, const char *name,
 			     cl_uint arg_count, reach_error *err)
@@ -77,13 +77,40 @@ static void describe_by_driver(reach_kernel *k, cl_uint index)
 
 static reach_status create_target(reach_kernel *k, int device, const char *name, reach_error *err)
 {
+	cl_device_id id = k->program->context->units[device].id;
 	struct target *t = &k->targets[device];
 
-	return instance_create(&t->plain, k->program->editions[device].program, name,
-			       k->launch->arg_count, err)
-		       ?: CALL(err, clGetKernelWorkGroupInfo, t->plain.kernel,
-			       k->program->context->units[device].id, CL_KERNEL_WORK_GROUP_SIZE,
-			       sizeof(size_t), &t->max_group_size, NULL);
+	return instance_create(&t->plain, k->program->editions[device].program, name, k->launch->arg_count, err)
+		       ?: CALL(err, clGetKernelWorkGroupInfo, t->plain.kernel, id, CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t), &t->max_group_size, NULL)
+		       ?: CALL(err, clGetKernelWorkGroupInfo, t->plain.kernel, id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof(cl_ulong), &t->local_bytes, NULL);
+}
+
+/* One footprint serves all devices, so another must have the first one's model. Returns why not. */
+static const char *add_target(reach_kernel *k, int device, const char *name)
+{
+	const struct edition *e = &k->program->editions[device];
+	const struct model *model;
+
+	if (k->stays)
+		return k->stays;
+	if (!e->program)
+		return e->unbuilt.message;
+	if (!e->summary)
+		return e->fallback.message;
+	if (summary_find(&e->summary->summary, name, &model, NULL) ||
+	    !models_agree(model, k->launch->core->model))
+		return "its macros give the kernel other accesses than it has on the first device";
+	return create_target(k, device, name, NULL) ? "its driver makes no kernel of the program"
+						    : NULL;
+}
+
+static const char *why_it_stays(const reach_kernel *k)
+{
+	if (!k->launch->core)
+		return k->launch->fallback;
+	if (k->program->traced.variant)
+		return "its context checks launches";
+	return device_obstacle(k->launch->core->model);
 }
 
 static reach_status complete(reach_kernel *k, const char *name, reach_error *err)
@@ -115,7 +142,10 @@ static reach_status complete(reach_kernel *k, const char *name, reach_error *err
 		(k->launch->core ? describe_by_model : describe_by_driver)(k, i);
 		k->takes_handles |= k->parameters[i].handle != HANDLE_NONE;
 	}
+	k->stays = why_it_stays(k);
 	status = create_target(k, 0, name, err);
+	for (int d = 1; d < p->context->unit_count && !status; d++)
+		k->targets[d].absent = add_target(k, d, name);
 	return !status && p->traced.variant ? tracer_create(&p->traced, name, &k->tracer, err)
 					    : status;
 }
@@ -150,14 +180,21 @@ void reach_kernel_free(reach_kernel *kernel)
 	pthread_mutex_lock(&c->lock);
 	jobs_await(c, kernel->last_job);
 	pthread_mutex_unlock(&c->lock);
-	for (cl_uint i = 0; kernel->parameters && i < kernel->launch->arg_count; i++)
+	for (cl_uint i = 0; kernel->parameters && i < kernel->launch->arg_count; i++) {
 		buffer_unreference(kernel->parameters[i].buffer);
+		for (int d = 0; d < c->unit_count; d++)
+			reach_buffer_free(kernel->parameters[i].shadows[d]);
+	}
+	for (int i = 0; i < SIZE_CLASSES; i++)
+		free(kernel->sharings[i]);
 	for (int d = 0; d < c->unit_count; d++) {
 		instance_free(&kernel->targets[d].plain);
 		instance_free(&kernel->targets[d].sliced);
 	}
-	launch_free(kernel->cutters[0]);
-	launch_free(kernel->cutters[1]);
+	for (int user = FOR_CALLER; user <= FOR_JOBS; user++) {
+		launch_free(kernel->cutters[user]);
+		classes_free(kernel->classes[user]);
+	}
 	call_free(&kernel->call);
 	free(kernel->parameters);
 	free(kernel->serials);
@@ -209,7 +246,8 @@ reach_status reach_kernel_set_buffer(reach_kernel *kernel, cl_uint index, reach_
 		return REACH_ERROR_ARGUMENT;
 	if (!buffer)
 		return reach_launch_set_buffer(kernel->launch, index, NULL, err)
-			       ?: remember(kernel, index, NULL, sizeof(cl_mem), NULL, err);
+			       ?: remember(kernel, index, NULL, sizeof(cl_mem), &(cl_mem){NULL},
+					   err);
 	if (buffer->context != kernel->program->context)
 		return fail(err, REACH_ERROR_ARGUMENT,
 			    "the buffer for argument %u belongs to another context", index);
@@ -217,22 +255,20 @@ reach_status reach_kernel_set_buffer(reach_kernel *kernel, cl_uint index, reach_
 	    kernel->launch->args[index].is_set)
 		return REACH_OK;
 	return launch_declare_buffer(kernel->launch, index, buffer->size, buffer->read_only, err)
-		       ?: remember(kernel, index, buffer, 0, NULL, err);
+		       ?: remember(kernel, index, buffer, buffer->size, NULL, err);
 }
 
-void kernel_choose_local(const reach_kernel *k, reach_range *range)
+void kernel_choose_local(const reach_kernel *k, struct geometry *g)
 {
-	const uint64_t *required = k->launch->core->model->required_local;
-	size_t room = MIN(k->targets->max_group_size, PREFERRED_GROUP_SIZE);
+	const reach_context *c = k->program->context;
+	uint64_t max_size = UINT64_MAX, max_local[3] = {UINT64_MAX, UINT64_MAX, UINT64_MAX};
 
-	for (cl_uint d = 0; d < MIN(range->dims, 3); d++) {
-		size_t size = MAX(
-			MIN(MIN(room, k->program->context->units->max_local[d]), range->global[d]),
-			1);
-
-		while (range->global[d] % size)
-			size--;
-		room /= size;
-		range->local[d] = required[d] ? required[d] : size;
+	for (int device = 0; device < c->unit_count; device++) {
+		if (k->targets[device].absent)
+			continue;
+		max_size = MIN(max_size, k->targets[device].max_group_size);
+		for (int d = 0; d < 3; d++)
+			max_local[d] = MIN(max_local[d], c->units[device].max_local[d]);
 	}
+	choose_local(g, k->launch->core->model, max_size, max_local);
 }

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "runtime-check/library/holding.h"
+#include "runtime-check/library/buffer/holding.h"
 
 enum { BORROWER = 1 }; /* the owner of all loans */
 
@@ -56,6 +56,7 @@ static reach_status open_whole(reach_buffer *b, struct replica **out, reach_erro
 	if ((*out)->storage)
 		return storage_open((*out)->storage, err);
 	open.window.storage = (*out)->storage = storage_create(c->units, b->size, NULL);
+	c->fronts |= 1;
 	/* Poison would come too late for jobs that are ahead in the queue. */
 	status = !open.window.storage ? fail_memory(err)
 		 : jobs_are_done(&c->jobs)
@@ -81,7 +82,7 @@ static reach_status lend(struct holding *h, const reach_options *options, cl_mem
 		status = open_whole(b, &h->in, err);
 	if (status)
 		return status;
-	if (holding_is_quick(h)) {
+	if (holding_quick_device(h, 1) == 0) {
 		status = holding_grant(h, err);
 		release_event(c->session.last);
 		status = status ?: synchronise(c, NULL, options, err);
@@ -92,6 +93,7 @@ static reach_status lend(struct holding *h, const reach_options *options, cl_mem
 		return status;
 	b->lent = h->in;
 	replica_lend(&c->planner, b->lent, 1);
+	b->lent->is_out = true;
 	b->loans++;
 	*mem = (in_place ? b->shared[0] : (struct storage *)h->in->storage)->mem;
 	return REACH_OK;
@@ -137,6 +139,7 @@ static reach_status reclaim(reach_buffer *b, const reach_options *options, reach
 	reach_context *c = b->context;
 	reach_status status;
 
+	c->fronts |= 1;
 	if (jobs_are_done(&c->jobs))
 		return synchronise(c, in_place ? b : NULL, options, err)
 			       ?: end_loans(c, &now.job, err);
@@ -161,7 +164,8 @@ reach_status reach_buffer_reclaim(reach_buffer *buffer, const reach_options *opt
 	pthread_mutex_lock(&buffer->context->lock);
 	if (buffer->loans || options->wait_count || options->event)
 		status = reclaim(buffer, options, err);
-	if (!status) {
+	if (!status && buffer->loans) {
+		buffer->lent->is_out = false;
 		buffer->loans = 0;
 		hold_release(&buffer->coherence, LENT, BORROWER);
 	}

@@ -1,5 +1,5 @@
 /* Acquiring a managed buffer's bytes on the host. */
-#include "runtime-check/library/holding.h"
+#include "runtime-check/library/buffer/holding.h"
 
 /* Whether work that may be unfinished uses the host's bytes in a way that the hold would disturb.
  */
@@ -44,7 +44,7 @@ static bool needs_job(struct holding *h, bool lacks)
 	const reach_context *c = h->buffer->context;
 
 	return (h->buffer->last_job > c->jobs.finished && is_busy(h, h->mode != REACH_READ)) ||
-	       (lacks && (c->watches || !holding_is_quick(h)));
+	       (lacks && (c->watches || holding_quick_device(h, 0) < 0));
 }
 
 /* Whether the bytes cannot be had because of an earlier failure. */
@@ -105,7 +105,7 @@ static reach_status acquire_later(struct holding *h, const reach_options *option
 			hold_grant(h->in, ACQUIRED, &h->bytes, h->mode != REACH_READ);
 		return status;
 	}
-	if (options->wait_count || c->watches || !holding_is_quick(h))
+	if (options->wait_count || c->watches || holding_quick_device(h, 1) != 0)
 		return holding_submit(h, options, err);
 	status = holding_grant(h, err) ?: CALL(err, clFlush, c->units->queue);
 	if (status)
@@ -123,8 +123,12 @@ static reach_status acquire(reach_buffer *b, const reach_box *box, reach_mode mo
 	if (status)
 		return status;
 	status = options ? acquire_later(&h, options, err) : acquire_now(&h, err);
-	if (!status)
+	if (!status) {
 		b->shows_host = true;
+		b->host_bytes[READS] +=
+			mode == REACH_OVERWRITE ? 0 : (double)region_bytes(&h.bytes);
+		b->host_bytes[WRITES] += mode == REACH_READ ? 0 : (double)region_bytes(&h.bytes);
+	}
 	return holding_close(&h, (uintptr_t)pthread_self(), status);
 }
 

@@ -1,0 +1,112 @@
+/* clreach plan */
+#include <stdlib.h>
+
+#include "cli/cli.h"
+#include "reports/reports.h"
+
+enum { OPTION_PARTS = OPTION_AFTER_LAUNCH, MAX_PARTS = 4096 };
+
+static const char help[] =
+	"Usage: clreach plan FILE...|SUMMARY.json --global X[,Y[,Z]] [--parts N] [OPTION]...\n"
+	"Tells whether and how one launch can be split among devices. It needs none.\n"
+	"\n"
+	"  --parts N             how many, up to 4096 (default 2)\n"
+	"  --kernel, --global, --local, --offset, --arg, --size, and the build options\n"
+	"                        as for footprint; without --local, that of a managed launch\n"
+	"  -o, --output FILE     write there, not to standard output\n"
+	"  --format json|text    JSON (the default), or a table\n"
+	"\n"
+	"Example:\n"
+	"  clreach plan jacobi.cl --global 1024,1024 --arg n=1024 --parts 4 --format text\n";
+
+static const struct option table[] = {
+	LAUNCH_OPTIONS, {"parts", required_argument, NULL, OPTION_PARTS}, {0}};
+
+static uint64_t read_parts(const char *text)
+{
+	char *end;
+	unsigned long count = strtoul(text, &end, 10);
+
+	if (*end || *text < '0' || *text > '9' || count < 2 || count > MAX_PARTS)
+		quit(EXIT_WRONG_CALL, "--parts takes a number from 2 to %d, not '%s'", MAX_PARTS,
+		     text);
+	return count;
+}
+
+/* Each argument is taken to have a buffer of its own. */
+static struct work work_of(struct launch *l, struct geometry g, struct arena *arena)
+{
+	const struct model *m = l->model;
+	struct work w = {l, g, NEW(arena, struct operand, m->object_count),
+			 NEW(arena, struct sets, m->object_count), 0};
+
+	for (int i = 0; i < m->object_count; i++) {
+		const struct footprint *f = &l->footprints[i];
+		struct operand *o = &w.operands[w.count];
+
+		if (m->objects[i].space == SPACE_LOCAL)
+			continue;
+		*o = (struct operand){NEW(arena, struct coherence, 1), m->objects[i].arg,
+				      .object = i};
+		o->buffer->host.span.end = f->size;
+		operand_describe(o, m);
+		region_copy(&w.whole[w.count].read, f->may[READS]);
+		region_copy(&w.whole[w.count++].write, f->may[WRITES]);
+	}
+	return w;
+}
+
+static void report(struct command *c, struct work *w, uint64_t parts)
+{
+	struct classes *classes = classes_create(w->launch->model, &effort_thorough, true);
+	cJSON *document;
+	struct output out;
+	reach_error err;
+
+	if (!classes)
+		quit(EXIT_REFUSED, "out of memory");
+	must(plan_json(classes, w, parts, &document, &err), &err);
+	(c->format == FORMAT_TEXT ? print_plan : print_json)(output_open(&out), document);
+	output_close(&out, c->output);
+	cJSON_Delete(document);
+	classes_free(classes);
+}
+
+int plan_command(struct command *c)
+{
+	struct binding binding = {0};
+	struct summary summary;
+	struct launch *launch;
+	struct geometry g;
+	uint64_t parts = 2;
+	reach_error err;
+	struct work w;
+
+	c->help = help;
+	c->table = table;
+	while (next_launch_option(c, &binding) >= 0)
+		parts = read_parts(optarg);
+	if (binding.groups)
+		quit(EXIT_WRONG_CALL, "--groups does not apply: a plan is for a whole launch");
+	load_summary(c, &summary);
+	protect_inputs(c, c->output);
+	launch = create_launch(c, &summary);
+	g = bind_launch(&binding, launch, &c->arena);
+	for (int d = 0; d < g.dims; d++)
+		if (!g.global[d])
+			quit(EXIT_WRONG_CALL, "the range is empty");
+	if (!g.local[0])
+		choose_local(&g, launch->model, UINT64_MAX,
+			     (uint64_t[]){UINT64_MAX, UINT64_MAX, UINT64_MAX});
+	must(launch_evaluate(launch, &g, &err), &err);
+	require_sizes(launch, false);
+	w = work_of(launch, g, &c->arena);
+	report(c, &w, parts);
+	for (int i = 0; i < w.count; i++) {
+		region_free(&w.whole[i].read);
+		region_free(&w.whole[i].write);
+	}
+	launch_free(launch);
+	summary_free(&summary);
+	return 0;
+}
