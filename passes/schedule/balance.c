@@ -20,8 +20,9 @@ enum { BISECTIONS = 24 };
 #define WORTH_SHARING 0.95
 #define WORTH_A_TRIAL 0.6
 #define UNEVEN 0.08
-#define DEALING_OVERHEAD 1.15
-#define SMOOTHING 0.4
+#define WORTH_A_RESTART 0.8
+#define DEALING_OVERHEAD 1.25
+#define SMOOTHING 0.5
 
 static double sum_over(const double bins[BINS], double from, double to)
 {
@@ -47,9 +48,10 @@ static bool costs_of(const struct balance *b, int device, double out[BINS])
 	return out[0];
 }
 
+/* Noise only ever slows a launch down, so at first a shorter time is believed at once. */
 static double smoothed(const struct balance *b, double old, double new)
 {
-	return !old || b->launches < SETTLING ? new : old + SMOOTHING *(new - old);
+	return !old || (b->launches < SETTLING && new < old) ? new : old + SMOOTHING *(new - old);
 }
 
 void balance_sample(struct balance *b, int device, double from, double to, double seconds)
@@ -199,11 +201,28 @@ static int find_trial(const struct balance *b, double best)
 	return trial;
 }
 
+/* Sharing may have been given up in a bad moment. It is tried anew, ever more rarely, if the
+ * devices together should be much quicker than the best of them.
+ */
+static void reconsider_sharing(struct balance *b)
+{
+	double speed = 0, own;
+
+	if (b->choice >= MAX_DEVICES || b->launches < (long)FIRST_CHECK << 2 * MIN(b->restarts, 20))
+		return;
+	own = balance_alone(b, b->choice);
+	for (int d = 0; d < MAX_DEVICES; d++)
+		speed += 1 / balance_alone(b, d);
+	if (1 / speed + SHORT * b->market.handover < WORTH_A_RESTART * own)
+		*b = (struct balance){.restarts = b->restarts + 1, .market = b->market};
+}
+
 void balance_review(struct balance *b)
 {
 	double scores[CHOICE_DEALING + 1], margin = b->launches < SETTLING ? 1 : WORTH_A_CHANGE;
 	int best = 0, trial;
 
+	reconsider_sharing(b);
 	b->misses = 0;
 	b->next_review = MAX(b->launches * CHECKS_APART, FIRST_CHECK);
 	if (!b->launches) {
@@ -260,6 +279,12 @@ static void observe_shares(struct balance *b, const struct timing *t)
 		b->misses += b->alone[d] && b->alone[d] < WORTH_SHARING * t->wall ? 1 : 0;
 }
 
+static void observe_dealing(struct balance *b, const struct timing *t)
+{
+	b->dealing = smoothed(b, b->dealing, t->wall);
+	b->misses = b->dealing > b->slowest_finish + b->extra ? b->misses + 1 : 0;
+}
+
 static void observe_alone(struct balance *b, const struct timing *t)
 {
 	int d = b->choice;
@@ -281,7 +306,7 @@ void balance_observe(struct balance *b, const struct timing *t)
 	if (b->choice == CHOICE_SHARES)
 		observe_shares(b, t);
 	else if (b->choice == CHOICE_DEALING && b->launches && !t->is_disturbed)
-		b->dealing = smoothed(b, b->dealing, t->wall);
+		observe_dealing(b, t);
 	else if (b->choice != CHOICE_DEALING && t)
 		observe_alone(b, t);
 	b->launches += b->next_review != 0;

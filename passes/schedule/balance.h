@@ -36,6 +36,7 @@ struct market {
 
 struct balance {
 	long launches, next_review;
+	int restarts;
 	int choice;
 	double cuts[MAX_DEVICES + 1]; /* device d's share runs from cut d to cut d + 1 */
 

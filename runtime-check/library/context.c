@@ -41,7 +41,9 @@ reach_status reach_context_create_on(const cl_command_queue *queues, unsigned co
 		status = unit_init(&c->units[c->unit_count], queues[c->unit_count], flags,
 				   count > 1, err);
 		c->planner.pools[c->unit_count].room = c->units[c->unit_count].room;
+		c->has_cpu |= c->units[c->unit_count].link.is_cpu;
 	}
+	c->jobs.has_more.sleeps_at_once = c->jobs.has_finished.sleeps_at_once = c->has_cpu;
 	if (status)
 		context_release(c);
 	else

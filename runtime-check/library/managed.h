@@ -12,6 +12,7 @@ struct reach_context {
 	unsigned flags;
 	struct unit *units;
 	int unit_count;
+	bool has_cpu;
 	counters counts;
 
 	pthread_mutex_t embedded_lock;

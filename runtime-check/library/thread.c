@@ -31,9 +31,14 @@ reach_status thread_start(pthread_t *thread, const char *name, void *(*run)(void
 
 void bell_wait(struct bell *b, pthread_mutex_t *lock)
 {
-	double end = seconds_now() + AWAKE_SECONDS;
 	unsigned rings = b->rings;
+	double end;
 
+	if (b->sleeps_at_once) {
+		pthread_cond_wait(&b->condition, lock);
+		return;
+	}
+	end = seconds_now() + AWAKE_SECONDS;
 	pthread_mutex_unlock(lock);
 	while (b->rings == rings && seconds_now() < end)
 		sched_yield();

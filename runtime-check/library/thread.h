@@ -18,6 +18,7 @@ reach_status thread_start(pthread_t *thread, const char *name, void *(*run)(void
 struct bell {
 	pthread_cond_t condition;
 	atomic_uint rings;
+	bool sleeps_at_once; /* as it should where a device needs the cores */
 };
 
 /* With the lock. A wait may end for no reason. */

@@ -174,7 +174,7 @@ static void *run_lane(void *argument)
 	return NULL;
 }
 
-struct lanes *lanes_create(struct unit *units, counters counts)
+struct lanes *lanes_create(struct unit *units, bool has_cpu, counters counts)
 {
 	struct lanes *l = calloc(1, sizeof(*l));
 
@@ -182,9 +182,11 @@ struct lanes *lanes_create(struct unit *units, counters counts)
 		return NULL;
 	l->units = units;
 	l->counts = counts;
+	l->are_idle.sleeps_at_once = has_cpu;
 	pthread_mutex_init(&l->lock, NULL);
 	for (struct lane *lane = l->lanes; lane < l->lanes + MAX_LANES; lane++) {
 		lane->all = l;
+		lane->may_go.sleeps_at_once = has_cpu;
 		lane->waiting_end = &lane->waiting;
 	}
 	return l;

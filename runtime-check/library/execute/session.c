@@ -33,7 +33,7 @@ reach_status session_begin(reach_context *c, enum route route, int device, reach
 	c->planner.orders = route == ROUTE_LANES;
 	if (status || route != ROUTE_LANES)
 		return status;
-	if (!c->lanes && !(c->lanes = lanes_create(c->units, c->counts)))
+	if (!c->lanes && !(c->lanes = lanes_create(c->units, c->has_cpu, c->counts)))
 		return fail_memory(err);
 	memcpy(order->complete, order->steps, sizeof(order->steps));
 	lanes_begin(c->lanes, order->steps);

@@ -39,7 +39,7 @@ void task_count(const struct task *t, const struct chain *chain, counters counts
 /* lanes.c: the executor. Each lane has a thread, which keeps a few tasks in flight. */
 
 /* NULL if memory runs out. */
-struct lanes *lanes_create(struct unit *units, counters counts);
+struct lanes *lanes_create(struct unit *units, bool has_cpu, counters counts);
 void lanes_free(struct lanes *l);
 
 /* They are idle, and have had this many steps. */

@@ -98,7 +98,11 @@ static reach_status plan_share(struct joint *r, int device, double from, double 
 		region_update(&r->written[device][i].write, REGION_UNION, &r->sets[i].write,
 			      &r->context->scratch[0]);
 	count = count ?: call_best_parts(call, &share.items, r->sets, device);
-	if (count == 1 && !has_all(r, device) && !polls_what_is_written(r->work) &&
+	/* A CPU that has a memory of its own copies with the cores that would compute. */
+	if (count == 1 &&
+	    (!r->context->units[device].link.is_cpu ||
+	     r->context->units[device].shared_alignment) &&
+	    !has_all(r, device) && !polls_what_is_written(r->work) &&
 	    windows_fit(&call->work, r->sets, device, &t->rooms[device]))
 		status = cut_off_edges(r, &share, &parts, err);
 	if (!status && !parts.count) {
@@ -181,6 +185,29 @@ static bool add_part(const struct team *t, struct parts *parts, double from, dou
 	       parts_add(parts, (struct part){items, items, device});
 }
 
+/* What a share needs from other devices sets out before any kernel can be in its way. */
+static reach_status send_ahead(struct joint *r, int device, double from, double to,
+			       reach_error *err)
+{
+	const struct work *w = &r->team->calls[device].work;
+	struct items items = team_items(r->team, from, to);
+	reach_status status = evaluate(r, &items, err);
+	region absent = {0};
+
+	for (int i = 0; i < w->count && !status; i++) {
+		struct coherence *c = w->operands[i].buffer;
+
+		coherence_absent(c, w->operands[i].in_place >> device & 1 ? HOST : device,
+				 &r->sets[i].need, &absent);
+		/* More than a halo is better fetched chunk by chunk. */
+		if (region_bytes(&absent) < region_bytes(&r->sets[i].need) / EDGES_APART ||
+		    region_bytes(&absent) < LINK_SMALL_BYTES)
+			status = plan_fetch(&r->context->planner, &c->host, &absent, err);
+	}
+	region_free(&absent);
+	return status;
+}
+
 reach_status run_shares(struct team *t, const double cuts[MAX_DEVICES + 1], struct timing *timing,
 			bool *is_forbidden, reach_error *err)
 {
@@ -197,9 +224,11 @@ reach_status run_shares(struct team *t, const double cuts[MAX_DEVICES + 1], stru
 		sharers |= (unsigned)(parts.count > before) << d;
 	}
 	status = begin(&r, t, &parts, ok, err);
-	for (int d = 0; d < MAX_DEVICES && !status && !r.verdict.forbids; d++)
-		if (sharers >> d & 1)
-			status = plan_share(&r, d, cuts[d], cuts[d + 1], err);
+	for (int pass = 0; pass < 2; pass++)
+		for (int d = 0; d < MAX_DEVICES && !status && !r.verdict.forbids; d++)
+			if (sharers >> d & 1)
+				status = (pass ? plan_share : send_ahead)(&r, d, cuts[d],
+									  cuts[d + 1], err);
 	return end(&r, status, timing, is_forbidden, err);
 }
 
