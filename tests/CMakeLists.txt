@@ -15,6 +15,7 @@ foreach(program ${programs})
 	endif()
 endforeach()
 
+target_sources(devices_test PRIVATE faults.c)
 target_sources(fault_test PRIVATE faults.c)
 
 file(GLOB files CONFIGURE_DEPENDS cases/*.cl cases/*.ll)

@@ -29,7 +29,7 @@ exits 0 "$clreach" --help
 says Examples
 exits 0 "$clreach" footprint --help
 says Examples
-for option in $(for name in analyze footprint check run; do "$clreach" $name --help; done | grep -o -- '--[a-z-]*'); do
+for option in $(for name in analyze footprint plan check run; do "$clreach" $name --help; done | grep -o -- '--[a-z-]*'); do
 	grep -qF -- "${option//-/\\-}" "$root/cli/clreach.1"
 done
 
@@ -41,6 +41,50 @@ valid summary all.json
 "$clreach" footprint "$tests/summaries/version-1.json" --global 8 --arg n=9 --arg scale=1 --size in=8 \
 	--size out=8 -o f.json
 valid footprint f.json
+
+# Plans
+cat >split.cl <<'END'
+kernel void rows(global int *a, int n) { int at = get_global_id(1) * n + get_global_id(0); a[at + n] += a[at]; }
+kernel void blur(global const int *a, global int *b, int n)
+{
+	int at = (get_global_id(1) + 1) * n + get_global_id(0);
+
+	b[at] = a[at - n] + a[at + n] + a[at + 1];
+}
+kernel void count(global const uchar *a, global int *bins) { atomic_inc(&bins[a[get_global_id(0)]]); }
+kernel void shift(global int *a)
+{
+	a[get_global_id(0)] = a[get_global_id(0) + 1];
+}
+kernel void paint(write_only image2d_t image) { write_imagei(image, (int2)(get_global_id(0), 0), 0); }
+END
+grid=(--global 64,64 --local 8,8 --arg n=100)
+exits 0 "$clreach" plan split.cl --kernel rows "${grid[@]}" --format text
+says "split along dimension 0"
+says "dimension 1: forbidden: work-item (0, 31, 0) writes a["
+exits 0 "$clreach" plan split.cl --kernel blur "${grid[@]}" --parts 4 --format text
+says "part 3: groups"
+says "dimension 1: independent, 1536 bytes pass between 4 parts"
+exits 0 "$clreach" plan split.cl --kernel count --global 4096 --parts 3 --format text
+says "merge: 1024 bytes of bins, by add of 4 bytes"
+says "2048 bytes pass"
+exits 0 "$clreach" plan split.cl --kernel shift --global 4096 --format text
+says "one device"
+says "work-item (2047, 0, 0) reads a[global_id(0) + 1] at split.cl:11:"
+says "work-item (2048, 0, 0) writes a[global_id(0)] at split.cl:11:"
+exits 0 "$clreach" plan split.cl --kernel shift --global 64 --format text
+says "one work-group"
+exits 0 "$clreach" plan split.cl --kernel paint --global 4096 --format text
+says "one device, because of an image"
+for kernel in count shift paint "rows ${grid[*]}"; do
+	# shellcheck disable=SC2086
+	"$clreach" plan split.cl --global 4096 --kernel $kernel -o plan.json
+	valid plan plan.json
+done
+exits 2 "$clreach" plan split.cl --kernel shift --global 64 --parts 1
+says "--parts takes a number from 2"
+exits 2 "$clreach" plan split.cl --kernel shift --global 0
+says "the range is empty"
 
 # The same bytes in every folder, and from files as people save them.
 mkdir other

@@ -18,6 +18,7 @@ static const char source[] =
 struct scene {
 	unsigned flags;
 	bool is_large;
+	cl_command_queue second; /* or NULL */
 	size_t rows;
 	reach_summary *summary;
 	reach_context *context;
@@ -44,7 +45,9 @@ static bool ok(struct scene *s, reach_status status)
 
 static bool set_up(struct scene *s)
 {
-	return ok(s, reach_context_create(host.queue, s->flags, &s->context, &host_error)) &&
+	return ok(s,
+		  reach_context_create_on((cl_command_queue[]){host.queue, s->second},
+					  s->second ? 2 : 1, s->flags, &s->context, &host_error)) &&
 	       ok(s, reach_program_create(s->context, source, NULL, s->summary, &s->program,
 					  &host_error)) &&
 	       ok(s, reach_kernel_create(s->program, "k", &s->kernel, &host_error)) &&
@@ -146,7 +149,7 @@ static const char *perform(struct scene s, long fault, int *failures)
 		s.arrays[0][at] = (int)at;
 		s.arrays[1][at] = 0;
 	}
-	faults_arm(fault, s.is_large);
+	faults_arm(fault, s.is_large || s.second);
 	if (set_up(&s))
 		play(&s);
 	reach_context_free(s.context);
@@ -165,9 +168,9 @@ static const char *perform(struct scene s, long fault, int *failures)
 }
 
 /* Some failures are survived, such as that of a measurement or a release. */
-static void sweep(unsigned flags, bool poses_as_gpu)
+static void sweep(unsigned flags, bool poses_as_gpu, cl_command_queue second)
 {
-	struct scene s = {flags, poses_as_gpu, poses_as_gpu ? 1024 : 8,
+	struct scene s = {flags, poses_as_gpu, second, poses_as_gpu ? 1024 : 8,
 			  .summary = summary_of(source, "")};
 	long fault = 1;
 	int failures = 0;
@@ -189,13 +192,22 @@ static void sweep(unsigned flags, bool poses_as_gpu)
 static void in_separate_memory(void **state)
 {
 	(void)state;
-	sweep(REACH_POISON, false);
+	sweep(REACH_POISON, false, NULL);
 }
 
 static void in_place_where_the_device_can(void **state)
 {
 	(void)state;
-	sweep(0, false);
+	sweep(0, false, NULL);
+}
+
+static void on_two_devices(void **state)
+{
+	struct host other = host_on(host.device);
+
+	(void)state;
+	sweep(REACH_POISON, false, other.queue);
+	host_close(&other);
 }
 
 static void through_the_ring(void **state)
@@ -203,7 +215,7 @@ static void through_the_ring(void **state)
 	long before = faults_pinned_bytes();
 
 	(void)state;
-	sweep(REACH_POISON, true);
+	sweep(REACH_POISON, true, NULL);
 	assert_true(faults_pinned_bytes() > before);
 }
 
@@ -274,10 +286,10 @@ static void level_one_through_the_ring(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = {cmocka_unit_test(in_separate_memory),
-					   cmocka_unit_test(in_place_where_the_device_can),
-					   cmocka_unit_test(through_the_ring),
-					   cmocka_unit_test(level_one_through_the_ring)};
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(in_separate_memory),
+		cmocka_unit_test(in_place_where_the_device_can), cmocka_unit_test(on_two_devices),
+		cmocka_unit_test(through_the_ring), cmocka_unit_test(level_one_through_the_ring)};
 
 	return cmocka_run_group_tests(tests, open_test_host, close_test_host);
 }

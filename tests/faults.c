@@ -34,6 +34,7 @@ static struct {
 		int calls[2];
 	} places[MAX_PLACES];
 	bool samples, poses;
+	word spoiled_context, spoiled_program;
 	struct {
 		word start, end;
 	} mapped[MAX_KEPT];
@@ -81,6 +82,12 @@ long faults_pinned_bytes(void)
 void faults_pose_as_gpu(bool poses)
 {
 	state.poses = poses;
+}
+
+void faults_spoil_builds(const void *context)
+{
+	state.spoiled_context = (word)context;
+	state.spoiled_program = 0;
 }
 
 static bool strikes(const char *name, const void *place)
@@ -153,6 +160,7 @@ static word call(const char *name, enum manner manner, int at, const word *a, co
 	bool fails = strikes(name, place), gives_pointer = manner == CREATES || manner == MAPS;
 	word result;
 
+	fails |= !strcmp(name, "clBuildProgram") && a[0] == state.spoiled_program;
 	/* There is no undoing a release that fails, so here it only says that it has. */
 	if (fails && manner != RELEASES) {
 		if (gives_pointer && a[at])
@@ -166,6 +174,8 @@ static word call(const char *name, enum manner manner, int at, const word *a, co
 		    ? result
 		    : !(int)result && (manner == RETAINS || (manner == ENQUEUES && a[at])))
 		add(&state.live, 1);
+	if (!strcmp(name, "clCreateProgramWithSource") && state.spoiled_context)
+		state.spoiled_program = a[0] == state.spoiled_context ? result : 0;
 	if (state.poses)
 		pose(name, a, result);
 	return fails ? OUT_OF_RESOURCES : result;

@@ -18,6 +18,9 @@ long faults_live_objects(void);
 /* Makes the device pass for a GPU that copies ordinary memory slowly. */
 void faults_pose_as_gpu(bool poses);
 
+/* Makes all builds in that OpenCL context fail; NULL for none. */
+void faults_spoil_builds(const void *context);
+
 /* The bytes copied to or from mapped memory. */
 long faults_pinned_bytes(void);
 

@@ -15,18 +15,24 @@ static struct {
 	reach_kernel *kernel;
 } rig;
 
-static inline int open_rig(void **state)
+/* In a new context. */
+static inline void wrap_arrays(void)
 {
-	(void)state;
 	rig.kernel = NULL;
-	assert_ok(reach_context_create(host.queue, REACH_POISON | rig.flags, &rig.context,
-				       &host_error));
 	for (int i = 0; i < 2; i++) {
 		for (int at = 0; at < COUNT; at++)
 			rig.arrays[i][at] = i ? -1 : at;
 		assert_ok(reach_buffer_wrap(rig.context, rig.arrays[i], BYTES, 0, &rig.buffers[i],
 					    &host_error));
 	}
+}
+
+static inline int open_rig(void **state)
+{
+	(void)state;
+	assert_ok(reach_context_create(host.queue, REACH_POISON | rig.flags, &rig.context,
+				       &host_error));
+	wrap_arrays();
 	return 0;
 }
 
@@ -62,6 +68,34 @@ static inline reach_status launch(size_t offset, size_t count, const reach_optio
 {
 	return reach_kernel_launch(rig.kernel, &(reach_range){1, {count}, {0}, {offset}}, options,
 				   &host_error);
+}
+
+static inline reach_status launch_range(const reach_range *range)
+{
+	return reach_kernel_launch(rig.kernel, range, NULL, &host_error);
+}
+
+/* What plain OpenCL makes of the arrays as the rig starts them. */
+static inline const int *whole(const char *source, const char *options, const reach_range *range)
+{
+	static int arrays[2][COUNT];
+	cl_kernel kernel = host_kernel(&host, source, options, "k");
+	cl_mem mems[2];
+
+	for (int i = 0; i < 2; i++) {
+		for (int at = 0; at < COUNT; at++)
+			arrays[i][at] = i ? -1 : at;
+		mems[i] =
+			clCreateBuffer(host.context, CL_MEM_COPY_HOST_PTR, BYTES, arrays[i], NULL);
+		CHECK(clSetKernelArg(kernel, i, sizeof(cl_mem), &mems[i]));
+	}
+	host_launch(&host, kernel, range);
+	CHECK(clEnqueueReadBuffer(host.queue, mems[1], CL_TRUE, 0, BYTES, arrays[1], 0, NULL,
+				  NULL));
+	clReleaseMemObject(mems[0]);
+	clReleaseMemObject(mems[1]);
+	clReleaseKernel(kernel);
+	return arrays[1];
 }
 
 /* The second array, as the host sees it after acquiring all of it. */

@@ -20,12 +20,13 @@ static const char source[] =
 	"K(checkered) { if ((X + Y + k) % 2) out[AT] = in[AT] * 3; }\n"
 	"K(byte) { ((global uchar *)out)[4 * AT + k % 4] = in[AT]; }\n"
 	"K(triangle) { if (X <= Y + k - 8) out[AT] = 7; }\n"
+	"K(count) { atomic_add(&out[(X * Y + k) % 99], X); }\n"
 	"K(transpose) { out[X * 48 + Y] = in[AT]; }\n"
 	"K(stencil) { out[AT] = in[max(Y - k, 0) * 48 + X] + in[Y * 48 + min(X + k, 47)]; }\n"
 	"K(gather) { out[AT] = in[in[AT] % (k + 1) * 100]; }\n";
-static const char *const names[] = {"add",	"maybe",     "checkered", "byte",
-				    "triangle", "transpose", "stencil",	  "gather"};
-enum { KERNELS = 8, IN_PLACE = 5 };
+static const char *const names[] = {"add",   "maybe",	  "checkered", "byte",	"triangle",
+				    "count", "transpose", "stencil",   "gather"};
+enum { KERNELS = 9, IN_PLACE = 6 };
 
 static struct {
 	cl_command_queue plain_queue; /* so that nothing waits for the managed work */
@@ -84,6 +85,12 @@ static void set_budget(uint64_t bytes)
 
 static void change_settings(void)
 {
+	double shares[] = {random_below(3), random_below(3), random_below(3)};
+
+	shares[0] += 1e-9;
+	for (int i = 0; i < KERNELS; i++)
+		assert_ok(reach_kernel_set_shares(rig.managed[i], random_below(3) ? shares : NULL,
+						  &host_error));
 	set_budget(random_below(4) ? BYTES / 8 + random_below(3 * BYTES) : 0);
 	assert_ok(reach_context_set(rig.context, REACH_PARTS_PER_LAUNCH,
 				    random_below(2) * random_below(9), &host_error));
@@ -181,11 +188,15 @@ static void run_seed(bool changes_settings)
 	}
 }
 
-static void compare(unsigned flags)
+/* The devices after the first are the same one, in contexts of their own. */
+static void compare(unsigned flags, unsigned devices)
 {
+	struct host others[2] = {host_on(host.device), host_on(host.device)};
 	reach_program *program;
 
-	assert_ok(reach_context_create(host.queue, flags, &rig.context, &host_error));
+	assert_ok(reach_context_create_on(
+		(cl_command_queue[]){host.queue, others[0].queue, others[1].queue}, devices, flags,
+		&rig.context, &host_error));
 	assert_ok(reach_program_create(rig.context, source, NULL, NULL, &program, &host_error));
 	for (int i = 0; i < KERNELS; i++) {
 		rig.plain[i] = host_kernel(&host, source, "", names[i]);
@@ -208,24 +219,34 @@ static void compare(unsigned flags)
 	}
 	for (int i = 0; i < BUFFERS; i++)
 		clReleaseMemObject(rig.mems[i]);
+	host_close(&others[0]);
+	host_close(&others[1]);
 }
 
 static void in_separate_memory(void **state)
 {
 	(void)state;
-	compare(REACH_POISON);
+	compare(REACH_POISON, 1);
 }
 
 static void in_place_where_the_device_can(void **state)
 {
 	(void)state;
-	compare(0);
+	compare(0, 1);
+}
+
+static void on_several_devices(void **state)
+{
+	(void)state;
+	compare(REACH_POISON, 3);
+	compare(0, 2);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {cmocka_unit_test(in_separate_memory),
-					   cmocka_unit_test(in_place_where_the_device_can)};
+					   cmocka_unit_test(in_place_where_the_device_can),
+					   cmocka_unit_test(on_several_devices)};
 
 	return cmocka_run_group_tests(tests, open_test_host, close_test_host);
 }

@@ -17,40 +17,12 @@ static void set(reach_setting setting, uint64_t value)
 	assert_ok(reach_context_set(rig.context, setting, value, &host_error));
 }
 
-static reach_status launch_range(const reach_range *range)
-{
-	return reach_kernel_launch(rig.kernel, range, NULL, &host_error);
-}
-
 static const char *obstacle(const reach_range *range)
 {
 	const char *why;
 
 	assert_ok(reach_kernel_obstacle(rig.kernel, range, REACH_INTO_PARTS, &why, &host_error));
 	return why;
-}
-
-/* What plain OpenCL makes of the arrays as the rig starts them. */
-static const int *whole(const char *source, const char *options, const reach_range *range)
-{
-	static int arrays[2][COUNT];
-	cl_kernel kernel = host_kernel(&host, source, options, "k");
-	cl_mem mems[2];
-
-	for (int i = 0; i < 2; i++) {
-		for (int at = 0; at < COUNT; at++)
-			arrays[i][at] = i ? -1 : at;
-		mems[i] =
-			clCreateBuffer(host.context, CL_MEM_COPY_HOST_PTR, BYTES, arrays[i], NULL);
-		CHECK(clSetKernelArg(kernel, i, sizeof(cl_mem), &mems[i]));
-	}
-	host_launch(&host, kernel, range);
-	CHECK(clEnqueueReadBuffer(host.queue, mems[1], CL_TRUE, 0, BYTES, arrays[1], 0, NULL,
-				  NULL));
-	clReleaseMemObject(mems[0]);
-	clReleaseMemObject(mems[1]);
-	clReleaseKernel(kernel);
-	return arrays[1];
 }
 
 static void assert_as_whole(const char *source, const char *options, const reach_range *range)

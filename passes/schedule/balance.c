@@ -5,7 +5,7 @@
 
 /* The first launches are each reviewed, and may be trials. Later reviews get rarer by this factor.
  */
-enum { SETTLING = 5, FIRST_CHECK = 64, CHECKS_APART = 4, MAX_MISSES = 3 };
+enum { SETTLING = 5, FIRST_CHECK = 64, CHECKS_APART = 4, MAX_MISSES = 3, MAX_REFITS = 3 };
 
 /* Data that is moved is taken to serve at least this many launches. */
 enum { HORIZON = 16 };
@@ -18,7 +18,7 @@ enum { BISECTIONS = 24 };
 
 #define WORTH_A_CHANGE 0.97
 #define WORTH_SHARING 0.95
-#define WORTH_A_TRIAL 0.6
+#define WORTH_A_TRIAL 0.4
 #define UNEVEN 0.08
 #define WORTH_A_RESTART 0.8
 #define DEALING_OVERHEAD 1.25
@@ -223,6 +223,7 @@ void balance_review(struct balance *b)
 	int best = 0, trial;
 
 	reconsider_sharing(b);
+	b->refits += b->misses >= MAX_MISSES && b->mean_finish;
 	b->misses = 0;
 	b->next_review = MAX(b->launches * CHECKS_APART, FIRST_CHECK);
 	if (!b->launches) {
@@ -233,13 +234,14 @@ void balance_review(struct balance *b)
 		scores[d] = balance_alone(b, d);
 	scores[CHOICE_SHARES] = fit_shares(b) / WORTH_SHARING;
 	/* Shares that are uneven in ever new ways take longer than any prediction. */
-	scores[CHOICE_DEALING] =
-		b->launches <= SETTLING || !b->mean_finish
-			? INFINITY
-			: (b->dealing ?: DEALING_OVERHEAD * (b->mean_finish + b->extra)) /
-				  WORTH_SHARING;
-	if (b->launches > SETTLING)
-		scores[CHOICE_SHARES] *= b->mean_finish ? b->slowest_finish / b->mean_finish : 1;
+	scores[CHOICE_DEALING] = INFINITY;
+	if (b->refits >= MAX_REFITS) {
+		scores[CHOICE_DEALING] =
+			(b->dealing ?: DEALING_OVERHEAD * (b->mean_finish + b->extra)) /
+			WORTH_SHARING;
+		scores[CHOICE_SHARES] =
+			fmax(scores[CHOICE_SHARES], (b->slowest_finish + b->extra) / WORTH_SHARING);
+	}
 	scores[b->choice] *= margin;
 	for (int choice = 0; choice <= CHOICE_DEALING; choice++)
 		best = scores[choice] < scores[best] ? choice : best;
@@ -275,6 +277,7 @@ static void observe_shares(struct balance *b, const struct timing *t)
 	b->mean_finish = smoothed(b, b->mean_finish, sum / count);
 	b->slowest_finish = smoothed(b, b->slowest_finish, slowest);
 	b->misses = sum / count < (1 - UNEVEN / 2) * slowest ? b->misses + 1 : 0;
+	b->refits = b->misses ? b->refits : 0;
 	for (int d = 0; d < MAX_DEVICES; d++)
 		b->misses += b->alone[d] && b->alone[d] < WORTH_SHARING * t->wall ? 1 : 0;
 }

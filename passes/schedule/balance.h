@@ -46,6 +46,7 @@ struct balance {
 	double alone[MAX_DEVICES], dealing; /* as measured; or 0 */
 	double mean_finish, slowest_finish; /* of the shares, smoothed */
 	int misses; /* launches in a row that were not as they should be */
+	int refits; /* for such launches, since the shares were last even */
 	struct market market; /* at the last review */
 };
 

@@ -1,4 +1,5 @@
-/* Runs a random kernel whole, in plain OpenCL, and then in random parts under a random budget. */
+/* Runs a random kernel whole, in plain OpenCL, and then in random parts under a random budget,
+ * on one to four devices. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,7 +8,7 @@
 
 /* The sums come first. prelude/parts.h has their layout. */
 enum { ARRAYS = 1 + BUFFERS, MAX_IDS_X = 64, MAX_IDS_Y = 32, MAX_IDS_Z = 16 };
-enum { SUMS_BYTES = 4 * MAX_IDS_X * MAX_IDS_Y * MAX_IDS_Z, CUTS = 4 };
+enum { SUMS_BYTES = 4 * MAX_IDS_X * MAX_IDS_Y * MAX_IDS_Z, CUTS = 4, DEVICES = 4 };
 
 struct arrays {
 	size_t sizes[ARRAYS];
@@ -15,6 +16,7 @@ struct arrays {
 };
 
 static struct host host;
+static cl_command_queue queues[DEVICES]; /* of the one device, in contexts of their own */
 
 /* A launch that is defined, and stays in its buffers, when it runs on the data of its trace. */
 static bool is_fit(const struct setup *s, const struct outcome *outcome)
@@ -84,6 +86,7 @@ static void run_parts(reach_context *context, reach_kernel *kernel, const struct
 	uint64_t budget = chance(dice, 60) ? 1024 + roll(dice, 2048) : 1 << 20;
 	reach_range range = range_of(s);
 	reach_buffer *buffers[ARRAYS];
+	double shares[DEVICES];
 	reach_status status;
 
 	for (int i = 0; i < ARRAYS; i++) {
@@ -95,7 +98,10 @@ static void run_parts(reach_context *context, reach_kernel *kernel, const struct
 		MUST(reach_kernel_set_arg(kernel, ARRAYS + i,
 					  type_info[sample->scalar_types[i]].bits / 8,
 					  &s->scalars[i], &host_error));
-	MUST(reach_context_set(context, REACH_PARTS_PER_LAUNCH, 2 + roll(dice, 7), &host_error));
+	for (int d = 0; d < DEVICES; d++)
+		shares[d] = 1 + (double)roll(dice, 4);
+	MUST(reach_kernel_set_shares(kernel, chance(dice, 70) ? shares : NULL, &host_error));
+	MUST(reach_context_set(context, REACH_PARTS_PER_LAUNCH, roll(dice, 9), &host_error));
 	do {
 		MUST(reach_context_set(context, REACH_DEVICE_BUDGET, budget, &host_error));
 		status = reach_kernel_launch(kernel, &range, &options, &host_error);
@@ -138,6 +144,7 @@ static void compare(const struct sample *s, const struct outcome outcomes[LAUNCH
 		for (int cut = 0; cut < CUTS; cut++, tally->cut_launches++) {
 			fill(&actual, setup, &outcomes[i].traces[CHECKED]);
 			run_parts(context, kernel, s, setup, &actual, &dice);
+			tally->shared_launches += reach_kernel_share(kernel, 0) < 1;
 			if (!memcmp(actual.bytes, expected.bytes, sizeof(actual.bytes)))
 				continue;
 			printf("UNSOUND: seed %lu, launch %d: its parts differ from the whole\n",
@@ -169,11 +176,14 @@ void compare_parts(const struct sample *s, const struct outcome outcomes[LAUNCHE
 		/* PoCL would compile each kernel again for every local size. */
 		setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
 		host = host_open();
+		for (int d = 0; d < DEVICES; d++)
+			queues[d] = d ? host_on(host.device).queue : host.queue;
 		printf("device: %s\n", host.name);
 	}
 	source = source_of(s, &dice);
 	plain = host_kernel(&host, source, "-w", s->name);
-	MUST(reach_context_create(host.queue, REACH_POISON, &context, &host_error));
+	MUST(reach_context_create_on(queues, 1 + s->seed % DEVICES, REACH_POISON, &context,
+				     &host_error));
 	MUST(reach_program_create(context, source, "-w", NULL, &program, &host_error));
 	MUST(reach_kernel_create(program, s->name, &kernel, &host_error));
 	compare(s, outcomes, plain, context, kernel, tally);

@@ -81,7 +81,7 @@ struct tally {
 	long kernels, launches, dropped, undefined;
 	long unsound, broken, slow; /* kernels */
 	long sets, exact_sets; /* of those that are not empty */
-	long cut_launches, parts;
+	long cut_launches, shared_launches, parts;
 	double slowest_seconds;
 	unsigned long slowest_seed;
 	int current_launch; /* with the effort, what was being evaluated at a crash */

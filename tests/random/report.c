@@ -67,7 +67,8 @@ void print_tally(const struct tally *t)
 	       t->kernels, t->launches, t->undefined, t->dropped);
 	printf("%ld unsound, %ld broken, %ld slow\n", t->unsound, t->broken, t->slow);
 	if (t->cut_launches) {
-		printf("%ld launches were cut into %ld parts\n", t->cut_launches, t->parts);
+		printf("%ld launches were cut into %ld parts; %ld were shared among devices\n",
+		       t->cut_launches, t->parts, t->shared_launches);
 		return;
 	}
 	printf("%.1f%% of %ld non-empty sets exact\n",
