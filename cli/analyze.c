@@ -97,14 +97,41 @@ static const char *identifier(struct arena *arena, const char *text, size_t leng
 	return name;
 }
 
+/* With the sliced variant in it, a program needs no analyzer to run in parts. */
+static const char *embedded_summary(struct analysis *a, const struct embedding *e)
+{
+	struct request request = {.paths = (const char *[]){"<source>"},
+				  .first_text = e->source,
+				  .path_count = 1,
+				  .options = e->options,
+				  .variant = "sliced"};
+	cJSON *document = cJSON_Parse(a->reply.summary);
+	struct reply reply;
+	const char *kept;
+	char *json;
+
+	if (!request_run(&request, &reply, NULL)) {
+		cJSON_DeleteItemFromObject(document, "checksum");
+		cJSON_AddStringToObject(cJSON_AddObjectToObject(document, "sliced"),
+					CLREACH_VERSION, reply.summary);
+		cJSON_AddStringToObject(document, "checksum", summary_checksum(document).hex);
+	}
+	json = cJSON_PrintUnformatted(document);
+	kept = arena_printf(&a->c->arena, "%s", json);
+	free(json);
+	cJSON_Delete(document);
+	reply_free(&reply);
+	return kept;
+}
+
 static void emit_c(struct analysis *a, FILE *source)
 {
 	const char *stem = a->name ? a->name : basename(a->c->request.paths[0]);
-	char *json = arena_printf(&a->c->arena, "%s", a->reply.summary);
+
 	struct summary summary;
 	struct embedding e = {identifier(&a->c->arena, stem, strcspn(stem, a->name ? "" : ".")),
 			      cJSON_GetStringValue(cJSON_GetObjectItem(a->reply.about, "flat")),
-			      NULL, json, &summary};
+			      NULL, NULL, &summary};
 	struct options options = {0};
 	struct output header;
 	reach_error err;
@@ -113,8 +140,8 @@ static void emit_c(struct analysis *a, FILE *source)
 		quit(EXIT_WRONG_CALL, "--emit c needs OpenCL C, not LLVM IR");
 	options_parse(&options, a->c->request.options, &a->c->arena);
 	e.options = options_passed(&options, &a->c->arena);
-	cJSON_Minify(json);
-	must(summary_read(&summary, json, strlen(json), a->c->request.paths[0], &err), &err);
+	e.json = embedded_summary(a, &e);
+	must(summary_read(&summary, e.json, strlen(e.json), a->c->request.paths[0], &err), &err);
 	print_embedded_source(source, &e);
 	if (a->header) {
 		print_embedded_header(output_open(&header), &e);

@@ -9,7 +9,7 @@ prints() {
 	mv project/kernels hidden
 	CLREACH_ANALYZER=/no/such exits 0 "$1"
 	mv hidden project/kernels
-	says "$2 in 12 bytes"
+	says "$2 in 12 bytes and 3 parts"
 }
 
 edit() {

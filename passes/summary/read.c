@@ -214,6 +214,7 @@ static reach_status read_body(struct summary *s, const cJSON *document, const ch
 {
 	struct reader reader = {.arena = &s->arena}, *r = &reader;
 
+	s->sliced = text_or_null(r, field(document, "sliced"), CLREACH_VERSION);
 	read_origin(r, field(document, "source"), &s->origin);
 	EACH (item, document, "kernels")
 		PUSH(r->arena, s->kernels, s->kernel_count, read_kernel(r, item));

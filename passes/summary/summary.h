@@ -43,6 +43,8 @@ struct summary {
 	struct origin origin;
 	struct model *kernels;
 	int kernel_count;
+	const char
+		*sliced; /* the sliced variant as JSON, if this release has embedded it; or NULL */
 };
 
 /* "name" is for messages. On failure "out" holds nothing to free. */

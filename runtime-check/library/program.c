@@ -94,6 +94,8 @@ const char *program_make_sliced(reach_program *p, int device)
 	struct edition *e = &p->editions[device];
 	struct build b = build_of(p, device);
 
+	if (!e->variant && e->summary->summary.sliced)
+		e->variant = cJSON_Parse(e->summary->summary.sliced);
 	if (!e->variant && !e->no_variant.status)
 		variant_resolve(&b, "sliced", e->summary, &e->variant, &e->no_variant);
 	return e->variant ? NULL : e->no_variant.message;

@@ -11,7 +11,7 @@
 int main(void)
 {
 	static int values[4096];
-	const reach_range range = {1, {3}, {0}, {0}};
+	const reach_range range = {1, {3}, {1}, {0}};
 	const struct {
 		int first, unused;
 	} window = {10, 0};
@@ -26,8 +26,9 @@ int main(void)
 	clGetPlatformIDs(1, &platform, NULL);
 	clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL);
 	cl = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-	if (reach_context_create(clCreateCommandQueueWithProperties(cl, device, NULL, NULL), 0,
-				 &context, &err) ||
+	if (reach_context_create(clCreateCommandQueueWithProperties(cl, device, NULL, NULL),
+				 REACH_POISON, &context, &err) ||
+	    reach_context_set(context, REACH_PARTS_PER_LAUNCH, 3, &err) ||
 	    reach_buffer_wrap(context, values, sizeof(values), 0, &out, &err) ||
 	    CALL(context, &range, ARGUMENTS, NULL, &err) ||
 	    reach_buffer_acquire(out, 0, sizeof(values), REACH_READ, &err))
@@ -35,7 +36,9 @@ int main(void)
 	for (int i = 0; i < 4096; i++)
 		if (values[i] == 7)
 			printf("%d ", i);
-	printf("in %d bytes\n", (int)reach_context_count(context, REACH_DOWNLOADED_BYTES));
+	printf("in %d bytes and %d parts\n",
+	       (int)reach_context_count(context, REACH_DOWNLOADED_BYTES),
+	       (int)reach_context_count(context, REACH_PARTS));
 	reach_buffer_free(out);
 	reach_context_free(context);
 	return 0;
