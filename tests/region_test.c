@@ -99,6 +99,39 @@ static void operations_equal_bitmaps(void **state)
 	region_free(&scratch);
 }
 
+static void updates_of_a_fragmented_region_equal_bitmaps(void **state)
+{
+	static struct pair all, change;
+	region scratch = {0};
+	size_t most = 0;
+
+	(void)state;
+	for (unsigned i = 0; i < TRIALS; i++) {
+		enum region_op op = random_below(3) ? REGION_UNION : REGION_SUBTRACT;
+		int start = (int)random_below(SIZE - 100),
+		    size = 1 + (int)random_below(i % 9 ? 4 : 99);
+
+		if (i % 500 == 0) {
+			region_clear(&all.region);
+			memset(all.bytes, 0, SIZE);
+		}
+		memset(change.bytes, 0, SIZE);
+		memset(change.bytes + start, 1, size);
+		region_set_range(&change.region, start - SHIFT, start - SHIFT + size);
+		if (i % 500 > 450)
+			random_box(&change);
+		region_update(&all.region, op, &change.region, &scratch);
+		for (int at = 0; at < SIZE; at++)
+			all.bytes[at] = change.bytes[at] ? op == REGION_UNION : all.bytes[at];
+		assert_same(&all.region, all.bytes);
+		most = all.region.count > most ? all.region.count : most;
+	}
+	assert_true(most > 64);
+	region_free(&all.region);
+	region_free(&change.region);
+	region_free(&scratch);
+}
+
 static void cost_does_not_follow_rows(void **state)
 {
 	const int64_t n = 1 << 18;
@@ -138,9 +171,10 @@ static void failure_spreads(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = {cmocka_unit_test(operations_equal_bitmaps),
-					   cmocka_unit_test(cost_does_not_follow_rows),
-					   cmocka_unit_test(failure_spreads)};
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(operations_equal_bitmaps),
+		cmocka_unit_test(updates_of_a_fragmented_region_equal_bitmaps),
+		cmocka_unit_test(cost_does_not_follow_rows), cmocka_unit_test(failure_spreads)};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

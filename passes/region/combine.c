@@ -2,9 +2,14 @@
  *
  * Where the operands are periodic the result is too, so one period is computed and repeated.
  */
+#include <string.h>
+
 #include "passes/base/wide.h"
 #include "passes/region/region.h"
 #include "passes/region/writer.h"
+
+/* In spans: a region that is worth splicing, and those on either side that a change may join. */
+enum { FRAGMENTED = 32, NEIGHBOURS = 2 };
 
 /* The spans of one level that the sweep has not passed, and what they hold at its position. */
 struct side {
@@ -166,6 +171,13 @@ static void sweep(struct sweep *job, struct writer *w, struct side a, struct sid
 	}
 }
 
+/* The usual case in a loop of launches: a buffer is current as a whole. */
+static bool is_within_run(const region *a, const region *b)
+{
+	return b->count == 1 && b->spans->count == 1 && a->count &&
+	       b->spans->start <= a->spans->start && region_end(a) <= span_end(b->spans);
+}
+
 void region_combine(region *out, const region *a, enum region_op op, const region *b, long *work)
 {
 	struct sweep job = {op, work ? *work : __LONG_MAX__};
@@ -173,6 +185,9 @@ void region_combine(region *out, const region *a, enum region_op op, const regio
 
 	if (a->failed || b->failed) {
 		out->failed = true;
+	} else if (op != REGION_UNION && is_within_run(a, b)) {
+		if (op == REGION_INTERSECT)
+			region_copy(out, a);
 	} else if (a->count && b->count) {
 		sweep(&job, &w,
 		      (struct side){
@@ -189,10 +204,49 @@ void region_combine(region *out, const region *a, enum region_op op, const regio
 		*work = job.work;
 }
 
+/* How many of a flat region's spans start before the byte. */
+static size_t spans_before(const region *r, int64_t byte)
+{
+	size_t low = 0, high = r->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		*(r->spans[middle].start < byte ? &low : &high) =
+			middle + (r->spans[middle].start < byte);
+	}
+	return low;
+}
+
+/* Rewrites only the spans near "b", so that a change to a fragmented region costs little. */
+static void splice(region *r, enum region_op op, const region *b, region *scratch)
+{
+	size_t first = spans_before(r, region_start(b)), end = spans_before(r, region_end(b));
+	size_t tail;
+
+	first -= MIN(first, NEIGHBOURS);
+	end = MIN(end + NEIGHBOURS, r->count);
+	tail = r->count - end;
+	region_combine(scratch, &(region){r->spans + first, .count = end - first}, op, b, NULL);
+	r->failed = scratch->failed;
+	if (r->failed || !region_reserve(r, scratch->count))
+		return;
+	memmove(r->spans + first + scratch->count, r->spans + end, tail * sizeof(*r->spans));
+	if (scratch->count)
+		memcpy(r->spans + first, scratch->spans, scratch->count * sizeof(*r->spans));
+	r->count = first + scratch->count + tail;
+	r->nests = scratch->nests;
+}
+
 void region_update(region *r, enum region_op op, const region *b, region *scratch)
 {
 	if (region_is_empty(b) && op != REGION_INTERSECT)
 		return;
+	if (r->count > FRAGMENTED && !r->nests && !r->failed && !b->failed &&
+	    op != REGION_INTERSECT) {
+		splice(r, op, b, scratch);
+		return;
+	}
 	region_combine(scratch, r, op, b, NULL);
 	region_swap(r, scratch);
 }
