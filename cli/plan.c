@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/cli.h"
+#include "passes/plan/verdict.h"
 #include "reports/reports.h"
 
 enum { OPTION_PARTS = OPTION_AFTER_LAUNCH, MAX_PARTS = 4096 };
@@ -58,7 +59,8 @@ static struct work work_of(struct launch *l, struct geometry g, struct arena *ar
 
 static void report(struct command *c, struct work *w, uint64_t parts)
 {
-	struct classes *classes = classes_create(w->launch->model, &effort_thorough, true);
+	/* With the runtime's effort, so that the verdict is the runtime's. */
+	struct classes *classes = classes_create(w->launch->model, &effort_quick, true);
 	cJSON *document;
 	struct output out;
 	reach_error err;
@@ -100,6 +102,9 @@ int plan_command(struct command *c)
 			     (uint64_t[]){UINT64_MAX, UINT64_MAX, UINT64_MAX});
 	must(launch_evaluate(launch, &g, &err), &err);
 	require_sizes(launch, false);
+	for (int k = 0; k < 2 * launch->model->object_count; k++)
+		if (launch->footprints[k / 2].outside[k % 2] == OUTSIDE_CERTAIN)
+			must(refuse_outside(launch, k / 2, k % 2, &err), &err);
 	w = work_of(launch, g, &c->arena);
 	report(c, &w, parts);
 	for (int i = 0; i < w.count; i++) {

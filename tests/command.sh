@@ -83,6 +83,8 @@ for kernel in count shift paint "rows ${grid[*]}"; do
 done
 exits 2 "$clreach" plan split.cl --kernel shift --global 64 --parts 1
 says "--parts takes a number from 2"
+exits 1 "$clreach" plan split.cl --kernel shift --global 256 --size a=100
+says "outside its 100 bytes"
 exits 2 "$clreach" plan split.cl --kernel shift --global 0
 says "the range is empty"
 

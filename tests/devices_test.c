@@ -181,14 +181,32 @@ static void overlapping_writes_are_merged(void **state)
 	}
 }
 
+/* A run of pieces has too many boxes for an exact footprint, and its cover reaches those of others.
+ */
+static void a_coarse_cover_overwrites_nothing(void **state)
+{
+	static const char source[] = KERNEL ") { int i = get_global_id(0);\n"
+					    "for (int j = 0; j <= i / 4; j++) out[1 + j * 1000 + "
+					    "(i + j) % 1000] = i;\natomic_inc(out); }";
+	static const reach_range range = {1, {256}, {1}, {0}};
+	const int *expected = whole(source, "", &range);
+
+	(void)state;
+	for (int round = 0; round < 12; round++) {
+		use_kernel(source, NULL, NULL);
+		restart();
+		assert_ok(launch_range(&range));
+		assert_memory_equal(result(), expected, BYTES);
+	}
+}
+
 /* Merged by bytes, the two would give a value that nobody stored. */
 static void racing_stores_do_not_mix(void **state)
 {
 	(void)state;
-	use_kernel(
-		KERNEL
-		") { out[in[get_global_id(0)] & 3] = get_global_id(0) < 32768 ? ~0xff : ~0xff00; }",
-		NULL, NULL);
+	use_kernel(KERNEL ") { " I "out[in[i] & 3] = i < 32768 ? ~0xff : ~0xff00;\n"
+			  "if (v == 9999) ((global char *)out)[999] = 1; }",
+		   NULL, NULL);
 	pin(1, 1, 0);
 	assert_ok(launch_range(&line));
 	assert_true(reach_kernel_share(rig.kernel, 1) == 0.5);
@@ -210,6 +228,8 @@ static void all_else_runs_on_one_device(void **state)
 		 "both have byte 0"},
 		{KERNEL ") { atomic_add(out, 0); if (!get_global_id(0)) out[0] = -1; }", "out[0]"},
 		{KERNEL ") { atomic_xchg(out, 3); }", "updates out[0]"},
+		{KERNEL ") { if (get_global_id(0)) *out = 0; else *(global char *)out = 0; }",
+		 "both have byte 0"},
 		{"#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n" KERNEL
 		 ") { atomic_add(out, 0); atom_add((global long *)out, 0); }",
 		 "byte 0"},
@@ -299,6 +319,7 @@ int main(void)
 		DEVICES_TEST(each_device_holds_only_its_window),
 		DEVICES_TEST(any_shares_give_the_same),
 		DEVICES_TEST(overlapping_writes_are_merged),
+		DEVICES_TEST(a_coarse_cover_overwrites_nothing),
 		DEVICES_TEST(racing_stores_do_not_mix),
 		DEVICES_TEST(all_else_runs_on_one_device),
 		DEVICES_TEST(one_buffer_twice_can_forbid_a_split),

@@ -67,20 +67,26 @@ static enum merge_op op_of(const struct access *a)
 	return MERGE_STORES;
 }
 
+static int store_width(const struct model *m, const struct access *a)
+{
+	int zeros = low_zeros(m, a->offset, MAX_DEPTH), width = MERGE_MAX_WIDTH;
+
+	while (a->size % width || __builtin_ctz(width) > zeros)
+		width /= 2;
+	return width;
+}
+
 static void classify(struct classes *c, struct access *a, bool merges_atomics)
 {
 	struct model *m = &c->model;
 	struct access_class wanted = {merges_atomics ? op_of(a) : MERGE_STORES, (int)a->size};
 	int object = 0;
 
-	if (wanted.op == MERGE_STORES || m->objects[a->object].space == SPACE_LOCAL) {
-		int zeros = a->kinds & KIND_WRITE ? low_zeros(m, a->offset, MAX_DEPTH) : 64;
-
-		while (a->kinds & KIND_WRITE && (a->size % c->of[a->object].width ||
-						 __builtin_ctz(c->of[a->object].width) > zeros))
-			c->of[a->object].width /= 2;
+	if (m->objects[a->object].space == SPACE_LOCAL ||
+	    (wanted.op == MERGE_STORES && a->kinds != KIND_WRITE))
 		return;
-	}
+	if (wanted.op == MERGE_STORES)
+		wanted.width = store_width(m, a);
 	while (object < m->object_count &&
 	       (m->objects[object].arg != m->objects[a->object].arg ||
 		c->of[object].op != wanted.op || c->of[object].width != wanted.width))
@@ -104,10 +110,8 @@ static bool derive(struct classes *c, const struct model *m, bool merges_atomics
 	c->model.accesses = NEW(&c->arena, struct access, m->access_count);
 	c->of = NEW(&c->arena, struct access_class, m->object_count + m->access_count);
 	c->arena.escape = NULL;
-	for (int i = 0; i < m->object_count; i++) {
+	for (int i = 0; i < m->object_count; i++)
 		c->model.objects[i] = m->objects[i];
-		c->of[i] = (struct access_class){MERGE_STORES, MERGE_MAX_WIDTH};
-	}
 	for (int i = 0; i < m->access_count; i++) {
 		c->model.accesses[i] = m->accesses[i];
 		classify(c, &c->model.accesses[i], merges_atomics);

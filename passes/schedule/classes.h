@@ -4,12 +4,12 @@
 
 #include "passes/schedule/merge.h"
 
-/* Atomics that commute and whose results are unused, of one operation and width; or with
- * MERGE_STORES, all other accesses.
+/* Stores that are multiples of one width and aligned to it, or atomics of one operation and width
+ * that commute and whose results are unused. All other accesses have the width 0.
  */
 struct access_class {
 	enum merge_op op;
-	int width; /* for those others, what every store is a multiple of, and aligned to */
+	int width;
 };
 
 struct classes {

@@ -91,19 +91,20 @@ void coherence_copied(struct replica *to, const region *bytes)
 	region_update(&to->current, REGION_UNION, bytes, &to->of->scratch[0]);
 }
 
+/* Bytes that are neither blank nor current elsewhere are current here, as in a loop of launches. */
 void coherence_written(struct replica *in, const region *bytes)
 {
 	struct coherence *c = in->of;
+	bool is_news = regions_meet(bytes, &c->blank, &c->scratch[0]);
 
-	if (region_is_empty(bytes))
-		return;
-	/* In a loop of launches nothing changes, and sweeps that find so build no region. */
-	for (struct replica *r = &c->host; r; r = r->next)
-		if (r != in && regions_meet(bytes, &r->current, &c->scratch[0]))
-			subtract(c, &r->current, bytes);
-	region_combine(&c->scratch[1], bytes, REGION_SUBTRACT, &in->current, NULL);
-	if (region_is_empty(&c->scratch[1]))
-		return;
-	coherence_copied(in, bytes);
-	subtract(c, &c->blank, bytes);
+	if (is_news)
+		subtract(c, &c->blank, bytes);
+	for (struct replica *r = &c->host; r; r = r->next) {
+		if (r == in || !regions_meet(bytes, &r->current, &c->scratch[0]))
+			continue;
+		subtract(c, &r->current, bytes);
+		is_news = true;
+	}
+	if (is_news)
+		coherence_copied(in, bytes);
 }

@@ -32,7 +32,7 @@ static void add_part(struct contest *c)
 }
 
 reach_status find_contested(const struct work *w, const struct parts *parts, struct sets *out,
-			    reach_error *err)
+			    region *writes, reach_error *err)
 {
 	struct contest c = {w, sets_create(w->count), sets_create(w->count), .out = out};
 	reach_status status = c.part && c.earlier ? REACH_OK : fail_memory(err);
@@ -41,6 +41,8 @@ reach_status find_contested(const struct work *w, const struct parts *parts, str
 		status = work_evaluate(w, &parts->list[i].items, w->whole, c.part, err);
 		if (!status)
 			add_part(&c);
+		for (int k = 0; writes && k < w->count && !status; k++)
+			region_swap(&writes[i * w->count + k], &c.part[k].write);
 	}
 	for (int k = 0; k < 2 * w->count && !status; k++)
 		if (set_of(out, k)->failed)
@@ -72,7 +74,7 @@ reach_status find_waiting(const struct work *w, const struct parts *parts, int *
 	if (parts->count < 2 || !polls_what_is_written(w))
 		return REACH_OK;
 	contested = sets_create(w->count);
-	status = contested ? find_contested(w, parts, contested, err) : fail_memory(err);
+	status = contested ? find_contested(w, parts, contested, NULL, err) : fail_memory(err);
 	for (int i = 0; i < w->count && !status; i++)
 		if (w->operands[i].is_polled && contested[i].read.count)
 			*operand = i;

@@ -52,10 +52,11 @@ struct items chunk_of(const struct work *w, const struct items *tile, int d, uin
 		      uint64_t i);
 
 /* For each operand, the bytes that it reads or writes in one part and that another part writes, or
- * that it writes and another reads. The sets of "out" start empty.
+ * that it writes and another reads. The sets of "out" start empty. "writes",
+ * if given, gets what each part may write, operand by operand.
  */
 reach_status find_contested(const struct work *w, const struct parts *parts, struct sets *out,
-			    reach_error *err);
+			    region *writes, reach_error *err);
 
 /* Whether one work-group might wait for another, wherever they are. */
 bool polls_what_is_written(const struct work *w);

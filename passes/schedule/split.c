@@ -48,6 +48,9 @@ void verdict_free(struct verdict *v)
 {
 	for (int i = 0; i < v->merge_count; i++)
 		region_free(&v->merges[i].bytes);
+	for (size_t i = 0; i < v->write_count; i++)
+		region_free(&v->writes[i]);
+	free(v->writes);
 	free(v->merges);
 	*v = (struct verdict){0};
 }
@@ -89,12 +92,11 @@ static void add_merge(struct verdict *v, int operand, struct access_class class,
 	struct merge *m = v->merges;
 
 	while (m < v->merges + v->merge_count &&
-	       (m->operand != operand || m->op != class.op ||
-		(class.op != MERGE_STORES && m->width != class.width)))
+	       (m->operand != operand || m->op != class.op || m->width != class.width))
 		m++;
 	if (m == v->merges + v->merge_count)
 		v->merges[v->merge_count++] = (struct merge){operand, class.op, class.width, {0}};
-	m->width = MIN(m->width, class.width);
+
 	region_update(&m->bytes, REGION_UNION, bytes, scratch);
 }
 
@@ -108,9 +110,10 @@ static reach_status conclude(const struct classes *c, const struct classed *clas
 	for (int i = 0; i < classed->work.count; i++) {
 		struct access_class class = c->of[classed->work.operands[i].object];
 
-		if (class.op == MERGE_STORES && contested[i].read.count)
-			forbid(v, classed->origins[i], &contested[i].read);
-		if (contested[i].write.count)
+		if (!class.width && (contested[i].read.count || contested[i].write.count))
+			forbid(v, classed->origins[i],
+			       contested[i].read.count ? &contested[i].read : &contested[i].write);
+		else if (contested[i].write.count)
 			add_merge(v, classed->origins[i], class, &contested[i].write, &scratch);
 	}
 	for (struct merge *m = v->merges; m < v->merges + v->merge_count; m++) {
@@ -125,19 +128,48 @@ static reach_status conclude(const struct classes *c, const struct classed *clas
 	return failed ? fail_memory(err) : REACH_OK;
 }
 
+/* Where buffers are merged, gathers each part's writes by operand. Returns false if memory runs
+ * out. */
+static bool keep_writes(const struct classed *classed, const struct work *w, size_t parts,
+			const region *writes, struct verdict *v)
+{
+	region scratch = {0};
+	bool ok;
+
+	v->writes = v->merge_count ? calloc(parts * w->count, sizeof(region)) : NULL;
+	v->write_count = v->writes ? parts * w->count : 0;
+	ok = v->writes || !v->merge_count;
+	for (size_t k = 0; v->writes && k < parts * classed->work.count; k++) {
+		region *to = &v->writes[k / classed->work.count * w->count +
+					classed->origins[k % classed->work.count]];
+
+		region_update(to, REGION_UNION, &writes[k], &scratch);
+		ok &= !to->failed;
+	}
+	region_free(&scratch);
+	return ok;
+}
+
 reach_status split_judge(struct classes *c, const struct work *w, const struct parts *parts,
 			 struct verdict *out, reach_error *err)
 {
 	struct classed classed;
 	reach_status status = class_work(c, w, &classed, err);
 	struct sets *contested = sets_create(classed.work.count);
+	size_t count = parts->count * classed.work.count;
+	region *writes = calloc(count + 1, sizeof(region));
 
 	*out = (struct verdict){.merges = calloc(classed.work.count + 1, sizeof(struct merge))};
-	if (!status && (!contested || !out->merges))
+	if (!status && (!contested || !writes || !out->merges))
 		status = fail_memory(err);
 	if (!status)
-		status = find_contested(&classed.work, parts, contested, err)
+		status = find_contested(&classed.work, parts, contested, writes, err)
 				 ?: conclude(c, &classed, w, contested, out, err);
+	if (!status && !keep_writes(&classed, w, parts->count, writes, out))
+		status = fail_memory(err);
+	for (size_t k = 0; writes && k < count; k++)
+		region_free(&writes[k]);
+	free(writes);
 	sets_free(contested, classed.work.count);
 	classed_free(&classed);
 	return status;
@@ -157,7 +189,7 @@ static int gravity(const struct classes *c, const struct touch *a, const struct 
 
 	if (a->part == b->part || (a->kind == READS && b->kind == READS))
 		return 0;
-	if (x.op == y.op && (x.op == MERGE_STORES ? a->kind == b->kind : x.width == y.width))
+	if (x.width && x.op == y.op && x.width == y.width)
 		return 1;
 	return 2 + (a->is_certain && b->is_certain);
 }

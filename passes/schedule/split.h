@@ -14,6 +14,13 @@ struct verdict {
 	struct merge *merges;
 	int merge_count;
 
+	/* With merges: what each part may write, at part * operands + the buffer's first operand.
+	 * Only these covers are disjoint outside the merges; another evaluation may give coarser
+	 * ones.
+	 */
+	region *writes;
+	size_t write_count;
+
 	bool forbids;
 	int operand; /* then these say where */
 	int64_t byte;

@@ -37,6 +37,24 @@ static reach_status build(reach_program *p, int device, reach_summary *given, re
 	return status;
 }
 
+static void destroy(reach_program *program)
+{
+	for (struct edition *e = program->editions;
+	     e < program->editions + program->context->unit_count; e++) {
+		if (e->program)
+			clReleaseProgram(e->program);
+		if (e->sliced)
+			clReleaseProgram(e->sliced);
+		cJSON_Delete(e->variant);
+		reach_summary_free(e->summary);
+	}
+	traced_program_free(&program->traced);
+	context_release(program->context);
+	free(program->source);
+	free(program->options);
+	free(program);
+}
+
 reach_status reach_program_create(reach_context *context, const char *source, const char *options,
 				  reach_summary *summary, reach_program **out, reach_error *err)
 {
@@ -63,7 +81,7 @@ reach_status reach_program_create(reach_context *context, const char *source, co
 		status = traced_program_open(&p->traced, &b, err);
 	}
 	if (status)
-		reach_program_free(p);
+		destroy(p);
 	else
 		*out = p;
 	return status;
@@ -71,22 +89,8 @@ reach_status reach_program_create(reach_context *context, const char *source, co
 
 void reach_program_free(reach_program *program)
 {
-	if (!program || --program->references)
-		return;
-	for (struct edition *e = program->editions;
-	     e < program->editions + program->context->unit_count; e++) {
-		if (e->program)
-			clReleaseProgram(e->program);
-		if (e->sliced)
-			clReleaseProgram(e->sliced);
-		cJSON_Delete(e->variant);
-		reach_summary_free(e->summary);
-	}
-	traced_program_free(&program->traced);
-	context_release(program->context);
-	free(program->source);
-	free(program->options);
-	free(program);
+	if (program && !--program->references)
+		destroy(program);
 }
 
 const char *program_make_sliced(reach_program *p, int device)

@@ -111,8 +111,10 @@ bool link_pays(struct link *l, const struct estimate *e, uint64_t parts)
 
 	if (l->is_cpu || e->weight < LINK_SMALL_BYTES)
 		return false;
-	if (!l->is_open)
-		return (l->traffic += (long long)MIN(e->weight, OPENING_BYTES)) >= OPENING_BYTES;
+	if (!l->is_open) {
+		l->traffic += (long long)MIN(e->weight, OPENING_BYTES);
+		return link_is_due(l);
+	}
 	return l->costs.are_measured && e->plain - longer - shorter / (double)parts +
 							(parts > 1 ? e->plain / GAMBLE_ONE_IN : 0) >
 						link_handover(l);

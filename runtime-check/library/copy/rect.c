@@ -80,15 +80,16 @@ static bool add_box(struct walk *w, reach_box b)
 				       b.slice_pitch >= b.rows * b.row_pitch);
 	bool is_odd = !nests || MAX(b.rows > 1 ? b.row_pitch : 0, b.slice_pitch) > MAX_PITCH,
 	     ok = true;
-	size_t count, step;
+	size_t count, unit, step;
 
 	if (is_odd && b.slices > b.rows && b.slice_pitch <= MAX_PITCH)
 		b = (reach_box){b.offset, b.size, b.slices, b.slice_pitch, b.rows, b.row_pitch};
 	count = b.slices > 1 ? b.slices : b.rows > 1 ? b.rows : b.size;
+	unit = b.slices > 1 ? b.size * b.rows : b.rows > 1 ? b.size : 1;
 	if (is_odd && b.slices + b.rows > 2)
 		step = 1;
 	else if (box_bytes(&b) > w->max_bytes)
-		step = MAX(w->max_bytes / (box_bytes(&b) / count), 1);
+		step = MAX(w->max_bytes / unit, 1);
 	else if (lacks_room(&b, &w->copy->device) || lacks_room(&b, &w->copy->source))
 		step = count - 1;
 	else

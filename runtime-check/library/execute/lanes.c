@@ -144,7 +144,7 @@ static void *run_lane(void *argument)
 
 	pthread_mutex_lock(&l->lock);
 	while (!l->stops) {
-		bool begins = begun < finished + IN_FLIGHT && may_go(lane);
+		bool begins = begun < finished + IN_FLIGHT && lane->waiting && may_go(lane);
 		struct berth *s = &berths[(begins ? begun : finished) % IN_FLIGHT];
 		reach_status status;
 

@@ -76,7 +76,8 @@ reach_status run_dealing(struct team *t, struct balance *b, struct timing *timin
 /* Points the team's operands at the copies, which start as the originals. */
 reach_status shadows_cast(struct team *t, const struct verdict *v, reach_error *err);
 
-/* "written" has each device's sets. The copies are current on the host. */
+/* "written" has what the verdict says of each device's parts. The copies are current on the host.
+ */
 reach_status shadows_merge(struct team *t, const struct verdict *v,
 			   struct sets *const written[MAX_DEVICES], reach_error *err);
 

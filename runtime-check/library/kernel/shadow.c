@@ -99,21 +99,17 @@ static void merge(struct team *t, const struct verdict *v, int operand,
 	int count = 0;
 
 	for (int d = 0; d < MAX_DEVICES; d++) {
-		if (!(t->devices >> d & 1))
-			continue;
-		copies[count++] = shadows_of(t, operand)[d]->host;
-		for (int i = operand; i < w->count; i++) {
-			region *own = &written[d][i].write;
+		region *own = t->devices >> d & 1 ? &written[d][operand].write : NULL;
 
-			if (first_alias(w, i) != operand)
-				continue;
-			region_update(all, REGION_UNION, own, &scratch);
-			for (const struct merge *m = v->merges; m < v->merges + v->merge_count; m++)
-				if (m->operand == operand)
-					region_update(own, REGION_SUBTRACT, &m->bytes, &scratch);
-			all->failed |= own->failed;
-			copy_bytes(original, copies[count - 1], own);
-		}
+		if (!own)
+			continue;
+		copies[count] = shadows_of(t, operand)[d]->host;
+		region_update(all, REGION_UNION, own, &scratch);
+		for (const struct merge *m = v->merges; m < v->merges + v->merge_count; m++)
+			if (m->operand == operand)
+				region_update(own, REGION_SUBTRACT, &m->bytes, &scratch);
+		all->failed |= own->failed;
+		copy_bytes(original, copies[count++], own);
 	}
 	for (const struct merge *m = v->merges; m < v->merges + v->merge_count; m++)
 		if (m->operand == operand)

@@ -81,6 +81,16 @@ static reach_status cut_off_edges(struct joint *r, const struct part *share, str
 	return REACH_OK;
 }
 
+/* The device runs these of the parts that were judged. */
+static void assign(struct joint *r, int device, struct interval parts)
+{
+	int count = r->work->count;
+
+	for (int64_t k = parts.start * count; r->verdict.writes && k < parts.end * count; k++)
+		region_update(&r->written[device][k % count].write, REGION_UNION,
+			      &r->verdict.writes[k], &r->context->scratch[0]);
+}
+
 static reach_status plan_share(struct joint *r, int device, double from, double to,
 			       reach_error *err)
 {
@@ -94,9 +104,6 @@ static reach_status plan_share(struct joint *r, int device, double from, double 
 	if (status)
 		return status;
 	call->kernel->shares[device] += item_count(&share.items);
-	for (int i = 0; i < r->work->count && r->verdict.merge_count; i++)
-		region_update(&r->written[device][i].write, REGION_UNION, &r->sets[i].write,
-			      &r->context->scratch[0]);
 	count = count ?: call_best_parts(call, &share.items, r->sets, device);
 	/* A CPU that has a memory of its own copies with the cores that would compute. */
 	if (count == 1 &&
@@ -224,6 +231,9 @@ reach_status run_shares(struct team *t, const double cuts[MAX_DEVICES + 1], stru
 		sharers |= (unsigned)(parts.count > before) << d;
 	}
 	status = begin(&r, t, &parts, ok, err);
+	for (int d = 0, part = 0; d < MAX_DEVICES && !status; part += sharers >> d++ & 1)
+		if (sharers >> d & 1)
+			assign(&r, d, (struct interval){part, part + 1});
 	for (int pass = 0; pass < 2; pass++)
 		for (int d = 0; d < MAX_DEVICES && !status && !r.verdict.forbids; d++)
 			if (sharers >> d & 1)
@@ -252,6 +262,7 @@ static reach_status deal(struct joint *r, struct dealer *dealer, struct balance 
 		computing[d] = timing.computing[d];
 		dealt[d] = dealer_deal(dealer, d, timing.wall - since[d]);
 		since[d] = timing.wall;
+		assign(r, d, dealt[d]);
 		if (length_of(dealt[d]))
 			status = plan_share(r, d, (double)dealt[d].start / pieces,
 					    (double)dealt[d].end / pieces, err);
