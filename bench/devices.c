@@ -129,14 +129,19 @@ static void compare(struct rig *ours, struct rig *alone)
 	reach_buffer_release(alone->buffers[1]);
 }
 
-/* The rigs take turns. Sets the median milliseconds of each. */
+/* The rigs take turns, each after a launch of its own that wakes its devices. Sets the median
+ * milliseconds of each. */
 static void race(struct rig *rigs, int count, int rounds, double *ms)
 {
 	double times[3][MAX_ROUNDS];
 
-	for (int round = 0; round < rounds; round++)
-		for (int i = 0; i < count; i++)
+	for (int round = 0; round < rounds; round++) {
+		for (int i = 0; i < count; i++) {
+			if (count > 1)
+				run_round(&rigs[i], true);
 			times[i][round] = run_round(&rigs[i], false);
+		}
+	}
 	for (int i = 0; i < count; i++)
 		ms[i] = 1e3 * median(times[i], rounds);
 }

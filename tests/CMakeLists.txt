@@ -15,8 +15,9 @@ foreach(program ${programs})
 	endif()
 endforeach()
 
-target_sources(devices_test PRIVATE faults.c)
-target_sources(fault_test PRIVATE faults.c)
+foreach(name devices_test fault_test mix_test)
+	target_sources(${name} PRIVATE faults.c)
+endforeach()
 
 file(GLOB files CONFIGURE_DEPENDS cases/*.cl cases/*.ll)
 foreach(file ${files})

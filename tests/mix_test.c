@@ -5,6 +5,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <stdbool.h>
 
+#include "tests/faults.h"
 #include "tests/testing.h"
 
 enum { EDGE = 48, COUNT = EDGE * EDGE, BUFFERS = 3, SEEDS = 60, STEPS = 150 };
@@ -235,6 +236,14 @@ static void in_place_where_the_device_can(void **state)
 	compare(0, 1);
 }
 
+static void with_staged_copies(void **state)
+{
+	(void)state;
+	faults_pose_as_gpu(true);
+	compare(0, 1);
+	faults_pose_as_gpu(false);
+}
+
 static void on_several_devices(void **state)
 {
 	(void)state;
@@ -246,6 +255,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {cmocka_unit_test(in_separate_memory),
 					   cmocka_unit_test(in_place_where_the_device_can),
+					   cmocka_unit_test(with_staged_copies),
 					   cmocka_unit_test(on_several_devices)};
 
 	return cmocka_run_group_tests(tests, open_test_host, close_test_host);

@@ -38,8 +38,7 @@ reach_status reach_context_create_on(const cl_command_queue *queues, unsigned co
 	c->planner.lock = &c->lock;
 	status = c->units ? REACH_OK : fail_memory(err);
 	for (; c->unit_count < (int)count && !status; c->unit_count++) {
-		status = unit_init(&c->units[c->unit_count], queues[c->unit_count], flags,
-				   count > 1, err);
+		status = unit_init(&c->units[c->unit_count], queues[c->unit_count], flags, err);
 		c->planner.pools[c->unit_count].room = c->units[c->unit_count].room;
 		c->has_cpu |= c->units[c->unit_count].link.is_cpu;
 	}

@@ -7,13 +7,15 @@ enum { ATTEMPTS = 3 };
 
 reach_status await_event(cl_event event, const char *what, reach_error *err)
 {
-	cl_int code = clWaitForEvents(1, &event), state = CL_COMPLETE;
+	cl_int code = clWaitForEvents(1, &event), state = CL_COMPLETE, asked;
 
 	for (int i = 1; code && i < ATTEMPTS && clWaitForEvents(1, &event); i++)
 		continue;
-	if (code)
-		clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state,
+	/* NVIDIA's driver does not say in its answer that a user event has failed. */
+	asked = clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state,
 			       NULL);
+	if (!code && asked)
+		return opencl_status(asked, "clGetEventInfo", err);
 	return state < 0 ? opencl_status(state, what, err)
 			 : opencl_status(code, "clWaitForEvents", err);
 }

@@ -78,13 +78,12 @@ static reach_status ask_limits(struct unit *u, reach_error *err)
 	return REACH_OK;
 }
 
-reach_status unit_init(struct unit *u, cl_command_queue queue, unsigned flags, bool is_profiled,
-		       reach_error *err)
+reach_status unit_init(struct unit *u, cl_command_queue queue, unsigned flags, reach_error *err)
 {
 	struct queue_facts facts;
 
 	*u = (struct unit){.poisons = flags & REACH_POISON,
-			   .is_profiled = is_profiled,
+
 			   .opening = PTHREAD_MUTEX_INITIALIZER};
 	if (queue_examine(queue, &facts, err))
 		return REACH_ERROR_OPENCL;
@@ -96,8 +95,7 @@ reach_status unit_init(struct unit *u, cl_command_queue queue, unsigned flags, b
 	u->context = facts.context;
 	u->id = facts.device;
 	if (ask_limits(u, err) || link_init(&u->link, u->context, u->id, err) ||
-	    queue_create(u->context, u->id, is_profiled ? CL_QUEUE_PROFILING_ENABLE : 0,
-			 &u->run_queue, err))
+	    queue_create(u->context, u->id, CL_QUEUE_PROFILING_ENABLE, &u->run_queue, err))
 		return REACH_ERROR_OPENCL;
 	u->link.may_bounce = true;
 	u->shared_alignment = flags & (REACH_POISON | REACH_CHECK) ? 0 : find_shared_alignment(u);

@@ -11,7 +11,7 @@ struct unit {
 	cl_context context;
 	cl_device_id id;
 	struct link link;
-	bool poisons, is_profiled;
+	bool poisons;
 	size_t shared_alignment; /* host memory so aligned is used in place; 0 if none is */
 	struct room room; /* without a budget */
 	size_t max_group_size, max_local[3];
@@ -24,8 +24,7 @@ struct unit {
 };
 
 /* "flags" are the context's. The caller frees it, also on failure. */
-reach_status unit_init(struct unit *u, cl_command_queue queue, unsigned flags, bool is_profiled,
-		       reach_error *err);
+reach_status unit_init(struct unit *u, cl_command_queue queue, unsigned flags, reach_error *err);
 void unit_free(struct unit *u);
 
 /* Memory on a device. A window has a reference, and so has each task that uses it. */

@@ -13,8 +13,10 @@ enum { OPENING_BYTES = 256 << 20, ROW_WEIGHT = 512, COPY_WEIGHT = 64 << 10 };
  */
 enum { HANDOVERS = 12 };
 
-/* Copies may overlap a kernel too, whose time is not known. That is worth one part in this many. */
-enum { GAMBLE_ONE_IN = 40 };
+/* A kernel that has not been timed is taken to last one part in this many of its copies. And it may
+ * have become slower, which is worth the risk of one part in that many.
+ */
+enum { GUESS_ONE_IN = 4, GAMBLE_ONE_IN = 40 };
 
 reach_status link_init(struct link *l, cl_context context, cl_device_id device, reach_error *err)
 {
@@ -107,7 +109,10 @@ double link_handover(const struct link *l)
 
 bool link_pays(struct link *l, const struct estimate *e, uint64_t parts)
 {
-	double longer = MAX(e->best[UP], e->best[DOWN]), shorter = MIN(e->best[UP], e->best[DOWN]);
+	double computing = e->computing < 0 ? e->plain / GUESS_ONE_IN
+					    : e->computing + e->plain / GAMBLE_ONE_IN;
+	double longest = MAX(MAX(e->best[UP], e->best[DOWN]), computing);
+	double others = e->best[UP] + e->best[DOWN] + computing - longest;
 
 	if (l->is_cpu || e->weight < LINK_SMALL_BYTES)
 		return false;
@@ -115,9 +120,8 @@ bool link_pays(struct link *l, const struct estimate *e, uint64_t parts)
 		l->traffic += (long long)MIN(e->weight, OPENING_BYTES);
 		return link_is_due(l);
 	}
-	return l->costs.are_measured && e->plain - longer - shorter / (double)parts +
-							(parts > 1 ? e->plain / GAMBLE_ONE_IN : 0) >
-						link_handover(l);
+	return l->costs.are_measured &&
+	       e->plain + computing - longest - others / (double)parts > link_handover(l);
 }
 
 uint64_t link_best_parts(const struct link *l, const struct estimate *e)

@@ -47,6 +47,7 @@ struct estimate {
 	double weight; /* in bytes, for a link that is not open */
 	double plain; /* as commands on the caller's queue */
 	double best[2]; /* by direction */
+	double computing; /* that they could overlap; negative if that is not known */
 };
 
 /* "host" stands for byte 0 of memory that is not known to be pinned, and is NULL for any that is.

@@ -105,7 +105,7 @@ static reach_status finish(struct lane *lane, struct berth *s, reach_error *err)
 		s->has_begun && s->entry->task.kind == STEP_RUN ? s->flight.chain.last : NULL;
 	reach_status status;
 
-	s->computing = event && u->is_profiled ? running_time(event) : 0;
+	s->computing = event ? running_time(event) : 0;
 	status = s->has_begun ? link_finish(&u->link, &s->flight, err) : REACH_OK;
 	if (s->has_begun && !status)
 		task_count(&s->entry->task, &s->flight.chain, lane->all->counts);

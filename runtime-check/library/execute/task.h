@@ -52,7 +52,7 @@ reach_status lanes_add(struct lanes *l, const struct task *t, const uint64_t aft
 /* Waits until one of the devices has no launch left, and returns it. */
 int lanes_await_idle(struct lanes *l, unsigned devices);
 
-/* Since they began. Launches are timed only on devices that are profiled. */
+/* Since they began. */
 void lanes_timing(struct lanes *l, struct timing *out);
 
 /* Waits until they are idle. After a failure the remaining tasks are dropped. */

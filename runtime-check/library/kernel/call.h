@@ -38,6 +38,8 @@ struct instance {
 struct target {
 	struct instance plain, sliced;
 	const char *absent; /* why it cannot run there at all, or NULL */
+	double pace; /* seconds for a work-item, when it was last timed; or 0. With the context's
+			lock. */
 	size_t max_group_size;
 	cl_ulong local_bytes; /* without those of its arguments */
 	bool is_described; /* by the sliced variant; then these are set */

@@ -60,6 +60,7 @@ bool call_is_worth_lanes(const struct call *call, int device)
 		return link_is_due(link);
 	estimate(call, w->whole, device, &e);
 	all = all_items(&w->geometry);
+	e.computing = (call->kernel->targets[device].pace ?: -1) * item_count(&all);
 	return e.weight && link_pays(link, &e, best_parts(call, &all, device, &e));
 }
 
@@ -146,6 +147,7 @@ reach_status run_alone(const struct launching *l, struct call *call, int device,
 	struct items all = all_items(&w->geometry);
 	struct parts parts = {0};
 	reach_status status;
+	struct timing own;
 	uint64_t count;
 
 	memset(call->kernel->shares, 0, sizeof(call->kernel->shares));
@@ -162,8 +164,11 @@ reach_status run_alone(const struct launching *l, struct call *call, int device,
 	pthread_mutex_lock(&c->lock);
 	if (!status)
 		status = session_end(c, session_begin(c, ROUTE_LANES, device, err) ?: plan_trim(&c->planner, device, err) ?: plan(call, device, &parts, err), err);
-	if (!status && timing)
-		lanes_timing(c->lanes, timing);
+	if (!status) {
+		lanes_timing(c->lanes, timing ?: &own);
+		call->kernel->targets[device].pace =
+			(timing ?: &own)->computing[device] / item_count(&all);
+	}
 	free(parts.list);
 	return status;
 }
