@@ -15,7 +15,7 @@ foreach(program ${programs})
 	endif()
 endforeach()
 
-foreach(name devices_test fault_test mix_test)
+foreach(name devices_test events_test fault_test mix_test)
 	target_sources(${name} PRIVATE faults.c)
 endforeach()
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "tests/faults.h"
 #include "tests/managed.h"
 
 enum { THREADS = 4, ROUNDS = 60, SHARE = COUNT / THREADS };
@@ -189,6 +190,43 @@ static void an_acquisition_that_waits_holds_up_no_one(void **state)
 	clReleaseEvent(gate);
 }
 
+/* The second launch lacks the odd elements, and its upload is rounded over the even ones. */
+static void an_upload_waits_for_the_download_before_it(void **state)
+{
+	static const char slow[] = KERNEL ") { uint i = get_global_id(0), v = 7;\n"
+					  "  for (int k = 0; k < 300000; k++) v = v * 5 + in[0];\n"
+					  "  out[2 * i] = v ? 7 : 0; }";
+	reach_kernel *first;
+	cl_event gate, done;
+
+	(void)state;
+	faults_pose_as_gpu(true);
+	use_kernel(slow, NULL, NULL);
+	first = rig.kernel;
+	rig.kernel = NULL;
+	use_kernel(KERNEL ") { out[get_global_id(0)] += 1; }", NULL, NULL);
+	for (int in_jobs = 0; in_jobs < 2; in_jobs++) {
+		reach_range range = {1, {64}, {1}, {in_jobs * 64}};
+
+		gate = clCreateUserEvent(host.context, NULL);
+		assert_ok(reach_context_set(rig.context, REACH_PARTS_PER_LAUNCH, 2 * in_jobs,
+					    &host_error));
+		assert_ok(launch(COUNT - 2, 2, &(reach_options){0, 1, &gate, NULL}));
+		assert_ok(reach_context_set(rig.context, REACH_PARTS_PER_LAUNCH, 0, &host_error));
+		assert_ok(reach_kernel_launch(
+			first, &range,
+			&(reach_options){REACH_TO_HOST, .event = in_jobs ? NULL : &done},
+			&host_error));
+		assert_ok(launch(in_jobs * 128, 128, NULL));
+		open_gate(gate, CL_COMPLETE);
+		assert_memory_equal(result() + in_jobs * 128, ((int[]){8, 0, 8, 0}),
+				    4 * sizeof(int));
+	}
+	faults_pose_as_gpu(false);
+	clReleaseEvent(done);
+	reach_kernel_free(first);
+}
+
 static reach_embedded embedded = {add, "", NULL};
 
 static reach_status take_turn(size_t first, int round, reach_error *err)
@@ -265,6 +303,7 @@ int main(void)
 					   RIG_TEST(a_loan_outlasts_earlier_jobs),
 					   RIG_TEST(an_event_follows_the_callers_commands),
 					   RIG_TEST(an_acquisition_that_waits_holds_up_no_one),
+					   RIG_TEST(an_upload_waits_for_the_download_before_it),
 					   RIG_TEST(threads_share_a_context)};
 
 	return cmocka_run_group_tests(tests, open_test_host, close_test_host);

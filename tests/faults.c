@@ -12,6 +12,8 @@
 
 typedef intptr_t word;
 
+enum { SNAPSHOTS = 4096, SNAPSHOT_BYTES = 4096 };
+
 enum { WORDS = 14, MAX_PLACES = 512, CALLS_OF_A_PLACE = 3, MAX_KEPT = 16 };
 enum {
 	OUT_OF_RESOURCES = -5,
@@ -153,12 +155,23 @@ static void pose(const char *name, const word *a, word result)
 	}
 }
 
-static word call(const char *name, enum manner manner, int at, const word *a, const void *place)
+/* As NVIDIA's driver does, it reads the bytes of a small upload when that is enqueued. */
+static word snapshot(word host, word bytes)
+{
+	static char arena[SNAPSHOTS][SNAPSHOT_BYTES];
+	static long taken;
+
+	return bytes > SNAPSHOT_BYTES
+		       ? host
+		       : (word)memcpy(arena[add(&taken, 1) % SNAPSHOTS], (void *)host, bytes);
+}
+
+static word call(const char *name, enum manner manner, int at, word *a, const void *place)
 {
 	word (*real)(word, word, word, word, word, word, word, word, word, word, word, word, word,
 		     word) = dlsym(RTLD_NEXT, name);
 	bool fails = strikes(name, place), gives_pointer = manner == CREATES || manner == MAPS;
-	word result;
+	word result, host = a[5];
 
 	fails |= !strcmp(name, "clBuildProgram") && a[0] == state.spoiled_program;
 	/* There is no undoing a release that fails, so here it only says that it has. */
@@ -168,6 +181,8 @@ static word call(const char *name, enum manner manner, int at, const word *a, co
 		return gives_pointer ? 0 : OUT_OF_RESOURCES;
 	}
 	add(&state.live, manner == RELEASES ? -1 : 0);
+	if (state.poses && !strcmp(name, "clEnqueueWriteBuffer"))
+		a[5] = snapshot(a[5], a[4]);
 	result = real(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11],
 		      a[12], a[13]);
 	if (manner == CREATES
@@ -176,6 +191,7 @@ static word call(const char *name, enum manner manner, int at, const word *a, co
 		add(&state.live, 1);
 	if (!strcmp(name, "clCreateProgramWithSource") && state.spoiled_context)
 		state.spoiled_program = a[0] == state.spoiled_context ? result : 0;
+	a[5] = host;
 	if (state.poses)
 		pose(name, a, result);
 	return fails ? OUT_OF_RESOURCES : result;

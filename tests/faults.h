@@ -15,7 +15,7 @@ const char *faults_disarm(void);
 /* References that have been given out and not released. */
 long faults_live_objects(void);
 
-/* Makes the device pass for a GPU that copies ordinary memory slowly. */
+/* Makes the device pass for a GPU that copies ordinary memory slowly, and reads it early. */
 void faults_pose_as_gpu(bool poses);
 
 /* Makes all builds in that OpenCL context fail; NULL for none. */

@@ -29,6 +29,7 @@ struct reach_context {
 			    waited for */
 	const reach_kernel *last_kernel; /* to compare with */
 	cl_command_queue batch_queue; /* if it has commands that nobody has waited for */
+	bool batch_writes_host; /* some of those may */
 	struct watch *watches; /* commands that may yet fail, oldest first */
 	struct watch **watch_end;
 	reach_error failure; /* of such a command or a job; then the devices' results cannot be
@@ -93,6 +94,11 @@ void buffer_unreference(reach_buffer *buffer);
 /* With the lock. "job" may be 0, and "event" NULL. */
 void buffer_note_use(reach_buffer *b, int kind, struct interval bytes, uint64_t job,
 		     cl_event event);
+
+/* Likewise: whether a command on the caller's queue may have yet to write some of these host bytes.
+ * Then no upload of them may be enqueued, for a driver may read them at once.
+ */
+bool buffer_is_incoming(reach_buffer *b, struct interval bytes);
 
 /* traffic.c; with the lock */
 

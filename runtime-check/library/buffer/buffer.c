@@ -217,3 +217,13 @@ void buffer_note_use(reach_buffer *b, int kind, struct interval bytes, uint64_t 
 	release_event(b->fence);
 	b->fence = event;
 }
+
+bool buffer_is_incoming(reach_buffer *b, struct interval bytes)
+{
+	cl_int state;
+
+	return b->fence && intervals_meet(bytes, b->busy[WRITES]) &&
+	       (clGetEventInfo(b->fence, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state,
+			       NULL) ||
+		state > CL_COMPLETE);
+}

@@ -103,6 +103,8 @@ int holding_quick_device(struct holding *h, unsigned devices)
 {
 	const reach_context *c = h->buffer->context;
 
+	if (h->in->device != HOST && buffer_is_incoming(h->buffer, hull_of(&h->bytes)))
+		return -1;
 	return jobs_are_done(&c->jobs) && !wants_lanes(h, devices | devices_of(h) | c->fronts)
 		       ? h->device
 		       : -1;

@@ -13,6 +13,7 @@ reach_status session_drain(reach_context *c, reach_error *err)
 	if (!queue)
 		return REACH_OK;
 	c->batch_queue = NULL;
+	c->batch_writes_host = false;
 	pthread_mutex_unlock(&c->lock);
 	status = CALL(err, clFinish, queue);
 	if (status) /* its commands may still use the host's memory */
@@ -179,6 +180,11 @@ static reach_status enqueue_for_caller(reach_context *c, const struct step *step
 		chain.wait_list = s->options->wait_list;
 		is_seen |= chain.wait_count || s->options->event || c->flags & REACH_CHECK;
 	}
+	/* Such a call is left to a job, so only an eviction on the way gets here. */
+	if (t->host && t->direction == UP &&
+	    buffer_is_incoming(buffer_of(step->to->of), hull_of(t->bytes)) &&
+	    await_event(buffer_of(step->to->of)->fence, "a download", err))
+		return REACH_ERROR_OPENCL;
 	if (t->host)
 		copy = task_copy(t);
 	if (t->host && may_bounce(c, step, t, &copy))
@@ -199,11 +205,27 @@ static reach_status enqueue_for_caller(reach_context *c, const struct step *step
 	return status;
 }
 
+/* A driver may read an upload's bytes when it is enqueued, before earlier commands have written
+ * them. */
+static reach_status enqueue_in_batch(reach_context *c, const struct step *step,
+				     const struct task *t, reach_error *err)
+{
+	struct chain chain = {.queue = c->batch_queue};
+	bool uploads = t->host && t->direction == UP;
+	reach_status status = uploads && c->batch_writes_host ? session_drain(c, err) : REACH_OK;
+
+	c->batch_queue = chain.queue;
+	c->batch_writes_host |= !uploads && note_host_uses(c, step, false, NULL);
+	status = status ?: task_enqueue(t, &chain, ENDS_UNSEEN, err);
+	release_event(chain.last);
+	if (!status)
+		task_count(t, &chain, c->counts);
+	return status;
+}
+
 reach_status session_take(void *context, const struct step *step, reach_error *err)
 {
 	reach_context *c = context;
-	struct chain chain = {.queue = c->batch_queue};
-	reach_status status;
 	struct task t;
 
 	if (step->kind == STEP_CLOSE) {
@@ -220,11 +242,6 @@ reach_status session_take(void *context, const struct step *step, reach_error *e
 	note_host_uses(c, step, true, NULL);
 	if (c->session.route == ROUTE_WAITING)
 		return download_and_wait(c, step, &t, err);
-	if (c->session.route == ROUTE_LANES)
-		return lanes_add(c->lanes, &t, step->after, err);
-	status = task_enqueue(&t, &chain, ENDS_UNSEEN, err);
-	release_event(chain.last);
-	if (!status)
-		task_count(&t, &chain, c->counts);
-	return status;
+	return c->session.route == ROUTE_LANES ? lanes_add(c->lanes, &t, step->after, err)
+					       : enqueue_in_batch(c, step, &t, err);
 }

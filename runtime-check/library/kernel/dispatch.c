@@ -194,6 +194,21 @@ static reach_status launch_now(reach_kernel *k, int device, const reach_options 
 	return status;
 }
 
+static bool uploads_what_is_incoming(const struct work *w, int device)
+{
+	for (int i = 0; i < w->count; i++) {
+		reach_buffer *b = buffer_of(w->operands[i].buffer);
+
+		if (w->operands[i].in_place >> device & 1 ||
+		    !buffer_is_incoming(b, hull_of(&w->whole[i].need)))
+			continue;
+		coherence_absent(&b->coherence, device, &w->whole[i].need, &b->context->scratch[0]);
+		if (!region_is_empty(&b->context->scratch[0]))
+			return true;
+	}
+	return false;
+}
+
 /* The caller's events belong to the first device. */
 static bool is_quick(const struct call *call, int device, const reach_options *options)
 {
@@ -203,7 +218,8 @@ static bool is_quick(const struct call *call, int device, const reach_options *o
 	       !(c->fronts & ~(1U << device)) &&
 	       (!device || (!options->wait_count && !options->event)) &&
 	       windows_come_free(&c->planner, &call->work, device) &&
-	       !call_needs_others(call, device) && !call_is_worth_lanes(call, device);
+	       !call_needs_others(call, device) && !uploads_what_is_incoming(&call->work, device) &&
+	       !call_is_worth_lanes(call, device);
 }
 
 static void take_host_bytes(struct work *w)
