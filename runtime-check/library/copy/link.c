@@ -13,6 +13,9 @@ enum { OPENING_BYTES = 256 << 20, ROW_WEIGHT = 512, COPY_WEIGHT = 64 << 10 };
  */
 enum { HANDOVERS = 12 };
 
+/* So many commands can be enqueued in the time that a small blocking copy takes. */
+enum { COMMANDS_IN_A_WAIT = 6 };
+
 /* A kernel that has not been timed is taken to last one part in this many of its copies. And it may
  * have become slower, which is worth the risk of one part in that many.
  */
@@ -59,8 +62,10 @@ struct known_host link_recall(struct link *l, const char *host)
 static bool bouncing_pays(const struct link *l, enum direction direction, struct load load)
 {
 	/* The driver's copy would also need an event, which makes it a little slower than measured.
+	 * A download is unpacked only as it ends, and so loses sooner.
 	 */
-	return l->bounce.pinned.bytes && load.bytes <= BOUNCE_MOST_BYTES &&
+	return l->bounce.pinned.bytes &&
+	       load.bytes * (direction == UP ? 1 : 2) <= BOUNCE_MOST_BYTES &&
 	       cost_seconds(&l->costs.of[WAY_BOUNCED][direction], load) <
 		       1.1 * cost_seconds(&l->costs.of[WAY_PAGEABLE][direction], load);
 }
@@ -92,6 +97,7 @@ void link_estimate(struct link *l, enum direction direction, const region *bytes
 	if (!l->is_open || !load.rows)
 		return;
 	is_pinned = !host || link_recall(l, host).is_pinned;
+	e->is_staged |= !is_pinned;
 
 	e->plain += cost_seconds(
 		&l->costs.of[is_pinned				 ? WAY_PINNED
@@ -126,10 +132,14 @@ bool link_pays(struct link *l, const struct estimate *e, uint64_t parts)
 
 uint64_t link_best_parts(const struct link *l, const struct estimate *e)
 {
+	double part_seconds;
+
 	if (!l->is_open || !l->costs.are_measured)
 		return 1;
-	return 1 +
-	       (uint64_t)sqrt(MAX(e->best[UP], e->best[DOWN]) / l->costs.of[WAY_PINNED][UP].fixed);
+	/* A part in pinned memory is one more command in a busy queue; a staged one wakes threads.
+	 */
+	part_seconds = l->costs.of[WAY_PINNED][UP].fixed / (e->is_staged ? 1 : COMMANDS_IN_A_WAIT);
+	return 1 + (uint64_t)sqrt(MAX(e->best[UP], e->best[DOWN]) / part_seconds);
 }
 
 reach_status link_begin(struct link *l, struct flight *f, const struct copy *c, bool is_pinned,

@@ -47,6 +47,7 @@ struct estimate {
 	double weight; /* in bytes, for a link that is not open */
 	double plain; /* as commands on the caller's queue */
 	double best[2]; /* by direction */
+	bool is_staged; /* some may be */
 	double computing; /* that they could overlap; negative if that is not known */
 };
 
