@@ -152,7 +152,7 @@ static void overlapping_writes_are_merged(void **state)
 		KERNEL ") { " I "if (v) out[in[i] * 4093 & 65535] = v; }",
 		KERNEL ") { " I "((global uchar *)out)[in[i] * 4093 & 65535] = v; }",
 		KERNEL ") { " I "vstore4((uchar4)(v), 0, (global uchar *)out + 1 + 4 * (in[i] * "
-		       "4093 & 65535) % 262140); }",
+		       "4093 % 65535)); }",
 		KERNEL ") { " I "atomic_add(&out[v & 15], v); atomic_dec(&out[3]); atomic_sub(out, "
 		       "2); atomic_inc(out + 1); }",
 		KERNEL ") { " I "atomic_min(out, v); atomic_max(out + 1, v); atomic_min((global "
@@ -319,6 +319,8 @@ int main(void)
 		DEVICES_TEST(each_device_holds_only_its_window),
 		DEVICES_TEST(any_shares_give_the_same),
 		DEVICES_TEST(overlapping_writes_are_merged),
+		cmocka_unit_test_setup_teardown(overlapping_writes_are_merged, open_gpus,
+						close_devices),
 		DEVICES_TEST(a_coarse_cover_overwrites_nothing),
 		DEVICES_TEST(racing_stores_do_not_mix),
 		DEVICES_TEST(all_else_runs_on_one_device),

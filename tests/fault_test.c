@@ -231,10 +231,11 @@ static bool round_trip(cl_mem mem, const reach_region *region, int *from, int *t
 		from[at] = (int)at + salt;
 		to[at] = -1;
 	}
+	faults_absorb_failures(true);
 	if (reach_enqueue_upload(host.queue, mem, from, region, &(reach_options){.event = &done},
 				 &host_error))
 		return false;
-	is_up = completes(done);
+	is_up = completes(done) && !faults_absorb_failures(true);
 	if (!is_up ||
 	    reach_enqueue_download(host.queue, mem, to, region,
 				   &(reach_options){.flags = REACH_BLOCKING}, &host_error))
@@ -276,6 +277,7 @@ static void level_one_through_the_ring(void **state)
 	assert_int_equal(faults_pinned_bytes() - pinned, 2 * reach_region_bytes(region));
 	assert_true(failures > 0);
 	reach_launch_free(launch);
+	faults_absorb_failures(false);
 	faults_pose_as_gpu(false);
 	assert_int_equal(faults_live_objects(), live);
 	clReleaseMemObject(mem);

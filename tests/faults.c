@@ -35,7 +35,8 @@ static struct {
 		const void *address;
 		int calls[2];
 	} places[MAX_PLACES];
-	bool samples, poses;
+	bool samples, poses, absorbs;
+	long absorbed;
 	word spoiled_context, spoiled_program;
 	struct {
 		word start, end;
@@ -84,6 +85,15 @@ long faults_pinned_bytes(void)
 void faults_pose_as_gpu(bool poses)
 {
 	state.poses = poses;
+}
+
+long faults_absorb_failures(bool absorbs)
+{
+	long count = add(&state.absorbed, 0);
+
+	add(&state.absorbed, -count);
+	state.absorbs = absorbs;
+	return count;
 }
 
 void faults_spoil_builds(const void *context)
@@ -181,6 +191,10 @@ static word call(const char *name, enum manner manner, int at, word *a, const vo
 		return gives_pointer ? 0 : OUT_OF_RESOURCES;
 	}
 	add(&state.live, manner == RELEASES ? -1 : 0);
+	if (state.absorbs && !strcmp(name, "clSetUserEventStatus") && (int)a[1] < 0) {
+		add(&state.absorbed, 1);
+		a[1] = 0;
+	}
 	if (state.poses && !strcmp(name, "clEnqueueWriteBuffer"))
 		a[5] = snapshot(a[5], a[4]);
 	result = real(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11],

@@ -21,6 +21,11 @@ void faults_pose_as_gpu(bool poses);
 /* Makes all builds in that OpenCL context fail; NULL for none. */
 void faults_spoil_builds(const void *context);
 
+/* While this is on, a user event that is failed completes, for PoCL 3.1 may crash if a command
+ * waits for it. Returns how many have been since the last call.
+ */
+long faults_absorb_failures(bool absorbs);
+
 /* The bytes copied to or from mapped memory. */
 long faults_pinned_bytes(void);
 

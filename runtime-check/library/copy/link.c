@@ -62,10 +62,8 @@ struct known_host link_recall(struct link *l, const char *host)
 static bool bouncing_pays(const struct link *l, enum direction direction, struct load load)
 {
 	/* The driver's copy would also need an event, which makes it a little slower than measured.
-	 * A download is unpacked only as it ends, and so loses sooner.
 	 */
-	return l->bounce.pinned.bytes &&
-	       load.bytes * (direction == UP ? 1 : 2) <= BOUNCE_MOST_BYTES &&
+	return l->bounce.pinned.bytes && load.bytes <= BOUNCE_MOST_BYTES &&
 	       cost_seconds(&l->costs.of[WAY_BOUNCED][direction], load) <
 		       1.1 * cost_seconds(&l->costs.of[WAY_PAGEABLE][direction], load);
 }

@@ -250,12 +250,14 @@ static reach_status deal(struct joint *r, struct dealer *dealer, struct balance 
 	reach_status status = REACH_OK;
 	struct timing timing;
 
-	for (unsigned active = r->team->devices; active && !status;) {
+	/* Each device gets a first deal, however quickly another comes back for more. */
+	for (unsigned active = r->team->devices, untried = active; active && !status;) {
 		int d;
 
 		pthread_mutex_unlock(&r->context->lock);
-		d = lanes_await_idle(r->context->lanes, active);
+		d = lanes_await_idle(r->context->lanes, untried ?: active);
 		pthread_mutex_lock(&r->context->lock);
+		untried &= ~(1U << d);
 		lanes_timing(r->context->lanes, &timing);
 		balance_sample(b, d, (double)dealt[d].start / pieces, (double)dealt[d].end / pieces,
 			       timing.computing[d] - computing[d]);
